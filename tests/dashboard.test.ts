@@ -252,7 +252,10 @@ test('a large session keeps the document small, and every part of it in reach', 
   const send = (first, length) => report(Array.from({ length }, (_, index) => line(first + index)))
   for (let first = 1; first < ROWS; first += BATCH) await send(first, BATCH)
 
-  const dashboard = await Dashboard.open(project)
+  const dashboard = await Dashboard.open(
+    project,
+    `${(await project.data('open', '--print')).url}#repeats=all`,
+  )
   const { page } = dashboard
   const numbers = async () => (await dashboard.texts()).map((text) => Number(text.match(/\d+/)))
   /** The first line in the document, which has few, and none missing or twice. */

@@ -43,7 +43,7 @@ describe.each(hosts)('$name', (host) => {
       'hay 1',
     ])
 
-    const page = await project.data('tail', '--window', 'main', '--type', 'console')
+    const page = await project.data('tail', '--window', 'main', '--type', 'console', '--all')
     expect(page).toMatchObject({
       omitted: 50_001 - 50,
       hints: [expect.stringContaining(`--before ${page.events[0].seq}`)],

@@ -1,12 +1,24 @@
 //! `--follow`: prints rows as they arrive. Its cursor carries it over a daemon's death.
 
-use crosspane_operations::reading::{Events, Follow, Search, Tail};
+mod held;
+
+use std::pin::pin;
+use std::time::Duration;
+
+use crosspane_operations::reading::{Follow, Listing, Search, Tail};
 use crosspane_operations::{Failure, Operation};
 use crosspane_protocol::encode;
+use tokio::time::{sleep, timeout};
 
 use crate::connection::{Caller, Connection, Interrupted};
 use crate::human::{self, Timeline};
 use crate::output::Output;
+use held::Held;
+
+/// How often a follower that waits prints the counts that are due.
+const LOOK_AGAIN: Duration = Duration::from_millis(500);
+/// After nothing but repeats, so that a busy app does not keep the daemon busy too.
+const REST: Duration = Duration::from_millis(100);
 
 pub async fn follow(
     caller: &Caller,
@@ -14,28 +26,52 @@ pub async fn follow(
     text: Option<String>,
     output: &Output,
 ) -> Result<(), Failure> {
+    // A program that reads the lines gets every row, unless it asks for less.
+    tail.filters.fold |= !output.is_json() && tail.folds();
+    tail.filters.all |= !tail.filters.fold;
     let mut operation = match text.clone() {
         Some(text) => Operation::Search(Search { text, tail: tail.clone() }),
         None => Operation::Tail(tail.clone()),
     };
     let mut connection = Connection::open(caller).await?;
     let mut timeline = Timeline::default();
+    let mut held = Held::default();
+    let mut print = |lines: Vec<_>| match output.is_json() {
+        true => output.write(&lines.iter().map(|line| encode(line) + "\n").collect::<String>()),
+        false => output.write(&timeline.rows(&lines)),
+    };
     loop {
-        let events: Events = match connection.call(&operation).await {
+        let reply = {
+            let mut call = pin!(connection.call(&operation));
+            loop {
+                match timeout(LOOK_AGAIN, &mut call).await {
+                    Ok(reply) => break reply,
+                    Err(_) if print(held.take_due()).is_err() => return Ok(()),
+                    Err(_) => {}
+                }
+            }
+        };
+        let events: Listing = match reply {
             Ok(outcome) => serde_json::from_value(outcome?).map_err(Failure::internal)?,
-            Err(Interrupted::Stopped) => return Ok(()),
+            Err(Interrupted::Stopped) => {
+                let _ = print(held.take_all());
+                return Ok(());
+            }
             Err(Interrupted::Lost) => {
                 connection = Connection::open(caller).await?;
                 continue;
             }
         };
-        let lines = match operation {
-            _ if output.is_json() => events.events.iter().map(|row| encode(row) + "\n").collect(),
-            Operation::Follow(_) => timeline.rows(&events.events),
-            _ => human::notices(&events.notices) + &timeline.rows(&events.events),
-        };
-        if output.write(&lines).is_err() {
+        if !output.is_json() && !matches!(operation, Operation::Follow(_)) {
+            let _ = output.write(&human::notices(&events.notices));
+        }
+        let has_only_repeats =
+            !events.events.is_empty() && events.events.iter().all(|line| line.repeats.is_some());
+        if print(held.pass(events.events)).is_err() {
             return Ok(());
+        }
+        if has_only_repeats && events.omitted == 0 {
+            sleep(REST).await;
         }
         tail.filters.after = Some(events.cursor);
         // It chose where to begin. A row that arrives late is still news.

@@ -36,6 +36,8 @@ use drive::turns::Turns;
 use launch::Preview;
 use live::Live;
 use mask::KnownSecrets;
+use operations::folding::Folding;
+use operations::traffic;
 use replay::Switch;
 use sources::SourceMaps;
 use store::{Retention, Store};
@@ -73,6 +75,8 @@ struct Daemon {
     dir: StateDir,
     endpoint: Mutex<Endpoint>,
     store: Store,
+    folding: Arc<Folding>,
+    traffic: Arc<traffic::Sessions>,
     live: Live,
     secrets: KnownSecrets,
     source_maps: SourceMaps,
@@ -112,6 +116,8 @@ pub async fn serve(options: Options, on_listening: impl FnOnce(&Endpoint)) -> Re
         endpoint: Mutex::new(endpoint.clone()),
         connections: Connections::load(&options.dir),
         runs: Runs::load(&options.dir, &charter.session, stopping.clone()),
+        folding: Arc::new(Folding::new(charter.project.clone())),
+        traffic: Arc::default(),
         charter,
         preview: Preview::default(),
         recording: Switch::load(&options.dir),

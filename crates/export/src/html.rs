@@ -2,7 +2,6 @@
 
 use std::io::{self, Write};
 
-use crosspane_protocol::row::Row;
 use serde::Serialize;
 use serde_json::ser::Formatter;
 use serde_json::value::RawValue;
@@ -21,7 +20,7 @@ pub struct NewestRows {
 
 impl NewestRows {
     /// Puts a row ahead of those it has. False once it is full.
-    pub fn prepend(&mut self, row: &Row) -> io::Result<bool> {
+    pub fn prepend(&mut self, row: &impl Serialize) -> io::Result<bool> {
         let mut json = Vec::new();
         write_inert(&mut json, row)?;
         self.bytes += json.len();

@@ -16,6 +16,7 @@ use sha2::{Digest, Sha512};
 
 pub const FILE_NAME: &str = "crosspane.toml";
 const MAX_BYTES: u64 = 64 << 10;
+const MAX_PATTERN_BYTES: usize = 256;
 const MAX_QUOTED_CHARS: usize = 80;
 const ARGUMENT_LIST: &str = r#"a list of arguments such as ["npm", "run", "build"], or a list of such lists"#;
 
@@ -24,6 +25,29 @@ pub struct Config {
     /// The digest of the file's bytes, as `--integrity` takes it.
     pub integrity: String,
     pub recipes: BTreeMap<Task, Recipe>,
+    /// No part of a charter: readers take it from the file as it is then.
+    #[serde(skip)]
+    pub chatter: ChatterPatterns,
+}
+
+/// What readers fold into one line. In a pattern, `*` stands for any text.
+#[derive(Debug, Clone, Default, PartialEq, Deserialize)]
+#[serde(default, deny_unknown_fields, expecting = "a table with channels, urls or messages")]
+pub struct ChatterPatterns {
+    #[serde(deserialize_with = "patterns")]
+    pub channels: Vec<String>,
+    #[serde(deserialize_with = "patterns")]
+    pub urls: Vec<String>,
+    #[serde(deserialize_with = "patterns")]
+    pub messages: Vec<String>,
+}
+
+fn patterns<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<String>, D::Error> {
+    let patterns = Vec::<String>::deserialize(deserializer)?;
+    match patterns.iter().any(|pattern| pattern.is_empty() || pattern.len() > MAX_PATTERN_BYTES) {
+        true => Err(D::Error::custom(format!("a pattern must be 1 to {MAX_PATTERN_BYTES} bytes long"))),
+        false => Ok(patterns),
+    }
 }
 
 /// How one operation is carried out.
@@ -52,6 +76,8 @@ struct File {
     build: Option<Entry>,
     test: Option<Entry>,
     preview: Option<Entry>,
+    #[serde(default)]
+    chatter: ChatterPatterns,
 }
 
 /// A table, or its `run` alone.
@@ -111,7 +137,7 @@ impl Config {
         if is_malformed {
             return Err("it is not UTF-8 text; save it as UTF-8".into());
         }
-        let File { check, build, test, preview } = toml::from_str(&text).map_err(|error| {
+        let File { check, build, test, preview, chatter } = toml::from_str(&text).map_err(|error| {
             let before = text.get(..error.span().unwrap_or_default().start).unwrap_or_default();
             let number = before.split('\n').count();
             // Quoted with escapes, a no-break space shows.
@@ -128,7 +154,8 @@ impl Config {
             recipe.check(task).map_err(|mistake| format!("{task} {mistake}"))?;
             recipes.insert(task, recipe);
         }
-        Ok(Self { integrity: format!("sha512-{}", BASE64_STANDARD.encode(Sha512::digest(bytes))), recipes })
+        let integrity = format!("sha512-{}", BASE64_STANDARD.encode(Sha512::digest(bytes)));
+        Ok(Self { integrity, recipes, chatter })
     }
 }
 
@@ -192,6 +219,8 @@ mod tests {
             ("check =\u{a0}[]", r#"it reads "check =\u{a0}[]""#),
             ("```toml\r\n", r#"it reads "```toml""#),
             ("[test]\ntimeout = \"\"", "line 2: invalid value: string \"\", expected a duration"),
+            ("chatter = 1", "expected a table with channels, urls or messages"),
+            ("[chatter]\nurls = [\"\"]", "line 2: a pattern must be 1 to 256 bytes long"),
             ("build = []", "build names no program"),
             ("[check]\nrun = [\"c\"]\njourneys = [\"*\"]", "those are for test"),
             ("[test]\njourneys = [\"[\"]", "test has the pattern \"[\""),

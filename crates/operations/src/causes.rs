@@ -4,6 +4,8 @@ use clap::Args;
 use crosspane_protocol::row::Row;
 use serde::{Deserialize, Serialize};
 
+use crate::reading::Repeats;
+
 #[derive(Debug, Clone, Args, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Why {
@@ -28,7 +30,7 @@ pub struct Chain {
 #[derive(Debug, Clone, Args, Serialize, Deserialize)]
 pub struct EffectsOf {
     pub seq: i64,
-    /// How many rows
+    /// How many lines; repeats are folded if the rows are more
     #[arg(short, long = "limit", default_value_t = 50, value_name = "N")]
     pub n: usize,
 }
@@ -38,7 +40,7 @@ pub struct EffectsOf {
 pub struct Tree {
     /// Each row is followed by its effects.
     pub tree: Vec<Branch>,
-    /// There are more rows than were asked for.
+    /// There are more lines than were asked for.
     pub truncated: bool,
 }
 
@@ -48,9 +50,12 @@ pub struct Branch {
     pub depth: usize,
     #[serde(flatten)]
     pub row: Row,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(feature = "ts", ts(optional, inline))]
+    pub repeats: Option<Repeats>,
 }
 
-/// What an action led to. Each line but those of `screen` and `pending` begins with a row's `seq`.
+/// What an action led to. Each line but those of `screen`, `folded` and `pending` begins with a row's `seq`.
 #[derive(Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Effects {
@@ -59,6 +64,9 @@ pub struct Effects {
     pub root: Option<i64>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub errors: Vec<String>,
+    /// Events and sends that had no listener.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub unheard: Vec<String>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub ipc: Vec<String>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -75,6 +83,9 @@ pub struct Effects {
     pub logs: Vec<String>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub screen: Vec<String>,
+    /// What the other sections leave out.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub folded: Vec<String>,
     /// Work that had not ended when the wait did.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub pending: Vec<String>,
@@ -83,9 +94,10 @@ pub struct Effects {
 }
 
 impl Effects {
-    pub fn sections(&mut self) -> [(&'static str, &mut Vec<String>); 10] {
+    pub fn sections(&mut self) -> [(&'static str, &mut Vec<String>); 12] {
         [
             ("errors", &mut self.errors),
+            ("unheard", &mut self.unheard),
             ("ipc", &mut self.ipc),
             ("requests", &mut self.requests),
             ("events", &mut self.events),
@@ -94,6 +106,7 @@ impl Effects {
             ("dialogs", &mut self.dialogs),
             ("logs", &mut self.logs),
             ("screen", &mut self.screen),
+            ("folded", &mut self.folded),
             ("pending", &mut self.pending),
         ]
     }
@@ -115,6 +128,7 @@ pub struct Finding {
 #[serde(rename_all = "kebab-case")]
 pub enum FindingKind {
     UnheardEvent,
+    UnheardSend,
     LeakedListener,
     UnansweredCall,
     RepeatedError,

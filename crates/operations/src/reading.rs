@@ -40,6 +40,12 @@ pub struct Filters {
     /// Read this session instead of the current one
     #[arg(long, value_name = "ID")]
     pub session_id: Option<String>,
+    /// List every row; do not fold repeats and chatter
+    #[arg(long)]
+    pub all: bool,
+    /// Fold repeats even with --after or --full
+    #[arg(long)]
+    pub fold: bool,
 }
 
 fn milliseconds(text: &str) -> Result<u64, humantime::DurationError> {
@@ -48,20 +54,27 @@ fn milliseconds(text: &str) -> Result<u64, humantime::DurationError> {
 
 #[derive(Debug, Clone, Args, Serialize, Deserialize)]
 pub struct Tail {
-    /// How many rows
+    /// How many lines
     #[arg(short, long = "limit", default_value_t = 50, value_name = "N")]
     pub n: usize,
     /// Keep printing rows as they arrive, one a line, through resets and restarts
     #[arg(short, long)]
     #[serde(default)]
     pub follow: bool,
-    /// Do not shorten long rows
+    /// Every row, and long ones whole
     #[arg(long)]
     #[serde(default)]
     pub full: bool,
     #[command(flatten)]
     #[serde(flatten)]
     pub filters: Filters,
+}
+
+impl Tail {
+    /// Whoever pages or asks for whole rows gets each of them, unless they say otherwise.
+    pub fn folds(&self) -> bool {
+        self.filters.fold || !(self.filters.all || self.full || self.filters.after.is_some())
+    }
 }
 
 #[derive(Debug, Clone, Args, Serialize, Deserialize)]
@@ -155,15 +168,66 @@ pub struct PreviousCrash {
     pub message: String,
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+/// The rows that one line stands for.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[cfg_attr(feature = "ts", derive(ts_rs::TS), ts(optional_fields))]
+pub struct Repeats {
+    pub count: u64,
+    /// The `seq` of the oldest, and of the newest.
+    pub first: i64,
+    pub last: i64,
+    /// The library, or the pattern in `crosspane.toml`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub chatter: Option<String>,
+    /// For a follower: a line of another reply that has this key is the same line.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub key: Option<String>,
+}
+
+impl Repeats {
+    /// What is worth telling a reader who joins no lines.
+    pub fn for_reader(self) -> Option<Self> {
+        (self.count > 1 || self.chatter.is_some()).then_some(Self { key: None, ..self })
+    }
+}
+
+/// A line of a list.
+#[derive(Debug, Clone, Serialize, Deserialize)]
 #[cfg_attr(feature = "ts", derive(ts_rs::TS))]
+pub struct Listed {
+    #[serde(flatten)]
+    pub row: Row,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(feature = "ts", ts(optional, inline))]
+    pub repeats: Option<Repeats>,
+}
+
+impl Listed {
+    /// How many rows it stands for.
+    pub fn count(&self) -> u64 {
+        self.repeats.as_ref().map_or(1, |repeats| repeats.count)
+    }
+}
+
+impl From<Row> for Listed {
+    fn from(row: Row) -> Self {
+        Self { row, repeats: None }
+    }
+}
+
+/// A reply of `tail`, for a reader that has no use for `repeats`.
+pub type Events = Listing<Row>;
+
+#[derive(Debug, Serialize, Deserialize)]
+#[cfg_attr(feature = "ts", derive(ts_rs::TS), ts(rename = "Events", concrete(R = Row)))]
 #[serde(rename_all = "camelCase")]
-pub struct Events {
+pub struct Listing<R = Listed> {
     pub session_id: Option<String>,
-    pub events: Vec<Row>,
+    #[cfg_attr(feature = "ts", ts(as = "Vec<Listed>", inline))]
+    pub events: Vec<R>,
     /// Give it to `--after` for what comes next.
     pub cursor: i64,
-    /// Rows that match and are not in `events`.
+    /// Rows that match, and that no line of `events` stands for.
     pub omitted: u64,
     /// A search stopped counting, so there may be more than `omitted`.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]

@@ -38,9 +38,9 @@ pub enum End {
     Newest,
 }
 
-pub struct Found {
+pub struct Found<R = Row> {
     /// Oldest first, but a cause before its effects.
-    pub rows: Vec<Row>,
+    pub rows: Vec<R>,
     /// A row names a cause that has not arrived.
     pub awaits_cause: bool,
     /// Matches that the limit left out.
@@ -71,6 +71,40 @@ impl Reader {
     pub fn find(&self, filter: &Filter, end: End, limit: usize) -> Result<Found> {
         // One snapshot, so that the rows, the count and the cursor agree.
         let _snapshot = self.0.unchecked_transaction()?;
+        let Found { rows: seqs, omitted, may_omit_more, head, .. } = self.look_for(filter, end, limit)?;
+        let (rows, awaits_cause) = self.rows_at(&seqs)?;
+        Ok(Found { rows, awaits_cause, omitted, may_omit_more, head })
+    }
+
+    /// Like [`Self::find`], but it reads no row, and gives only their `seq`s, from `end` on.
+    pub fn find_seqs(&self, filter: &Filter, end: End, limit: usize) -> Result<Found<i64>> {
+        let _snapshot = self.0.unchecked_transaction()?;
+        self.look_for(filter, end, limit)
+    }
+
+    /// These rows in the order of [`Found::rows`], and whether one names a cause that has not arrived.
+    pub fn rows_at(&self, seqs: &[i64]) -> Result<(Vec<Row>, bool)> {
+        let rows = self.rows("seq IN (SELECT value FROM json_each(?))", [encode(&seqs).into()])?;
+        let awaits_cause = rows.iter().any(|row| row.awaits_cause);
+        Ok((causes_first(rows), awaits_cause))
+    }
+
+    /// Gives `take` each row's `seq`, time, window, type and JSON, oldest first. It finds no causes
+    /// and parses nothing. The window is a number, which is 0 for the host.
+    pub fn skim(&self, seqs: &[i64], mut take: impl FnMut(i64, f64, i64, &str, &str)) -> Result<()> {
+        let mut query = self.0.prepare_cached(
+            "SELECT seq, ts, tab, t, d FROM rows CROSS JOIN lanes ON lanes.id = lane
+             WHERE seq IN (SELECT value FROM json_each(?)) ORDER BY seq",
+        )?;
+        let mut rows = query.query([encode(&seqs)])?;
+        while let Some(row) = rows.next()? {
+            let text = |column| row.get_ref(column).map(|value| value.as_str().unwrap_or_default());
+            take(row.get(0)?, row.get(1)?, row.get(2)?, text(3)?, text(4)?);
+        }
+        Ok(())
+    }
+
+    fn look_for(&self, filter: &Filter, end: End, limit: usize) -> Result<Found<i64>> {
         let head = self.head()?;
         let lanes = lane_condition(filter);
         let needle = filter.text.as_deref().map(Needle::new).transpose()?;
@@ -112,15 +146,8 @@ impl Reader {
             total += if stretch.all_pass { length } else { found.len() as i64 };
             seqs.extend(found.into_iter().take(wanted));
         }
-
-        let rows = self.rows("seq IN (SELECT value FROM json_each(?))", [encode(&seqs).into()])?;
-        Ok(Found {
-            omitted: total as u64 - rows.len() as u64,
-            may_omit_more,
-            awaits_cause: rows.iter().any(|row| row.awaits_cause),
-            rows: causes_first(rows),
-            head,
-        })
+        let omitted = total as u64 - seqs.len() as u64;
+        Ok(Found { rows: seqs, awaits_cause: false, omitted, may_omit_more, head })
     }
 
     fn at_end_of(&self, lanes: &str, stretch: Stretch, end: End, count: usize) -> Result<Vec<i64>> {

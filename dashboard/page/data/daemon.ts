@@ -17,7 +17,7 @@ export class Daemon implements Source {
 
   rows({ text, ...filters }: Query, n: number, signal?: AbortSignal) {
     // As a follower, it may name a window that this session has not opened.
-    const tail = { ...filters, n, follow: true }
+    const tail = { ...filters, all: !filters.fold, n, follow: true }
     return text ? read<Events>('search', { ...tail, text }, signal) : read<Events>('tail', tail, signal)
   }
 

@@ -1,6 +1,7 @@
 // The daemon's reading operations, answered from the data in an exported file.
 
 import type { Activity, Chain, Chunk, Recorded, Row, SessionList, SessionSummary, Tree } from '../api'
+import { joined, type Listed, merged } from '../parts/repeats'
 import { isError, LEVELS, textField } from '../parts/rows'
 import type { Page, Query, Source } from './source'
 
@@ -8,23 +9,27 @@ export interface ExportFile {
   version: 1
   exportedAt: number
   sessionId: string
-  rows: Row[]
+  /** Every row. A repeat has the key of its line. */
+  rows: Listed[]
   omittedRows: number
   recordings: Recorded
   omittedChunks: number
 }
 
 const LONGEST_CHAIN = 20
+const LARGEST_TREE = 5000
+
+const unfolded = ({ repeats: _repeats, ...row }: Listed): Row => row
 
 export class ExportedSession implements Source {
   private readonly bySeq = new Map<number, Row>()
-  private readonly byCause = new Map<number, Row[]>()
+  private readonly byCause = new Map<number, Listed[]>()
   /** A page is cut by `seq`, and shown in the file's order, which has causes first. */
-  private readonly arrivals: { row: Row; place: number }[]
+  private readonly arrivals: { row: Listed; place: number }[]
 
   constructor(readonly file: ExportFile) {
     for (const row of file.rows) {
-      this.bySeq.set(row.seq, row)
+      this.bySeq.set(row.seq, unfolded(row))
       if (row.cause === undefined) continue
       const siblings = this.byCause.get(row.cause) ?? []
       siblings.push(row)
@@ -67,10 +72,15 @@ export class ExportedSession implements Source {
 
   async rows(query: Query, n: number): Promise<Page> {
     const found = this.arrivals.filter(({ row }) => matches(row, query))
-    const start = query.after === undefined ? Math.max(0, found.length - n) : 0
-    const page = found.slice(start, start + n).sort((a, b) => a.place - b.place)
+    if (query.after === undefined) found.reverse()
+    const lines = new Set<string | number>()
+    const end = found.findIndex(({ row }) => lines.add((query.fold && row.repeats?.key) || row.seq).size > n)
+    const page = found
+      .slice(0, end < 0 ? undefined : end)
+      .sort((a, b) => a.place - b.place)
+      .map(({ row }) => row)
     return {
-      events: page.map(({ row }) => row),
+      events: query.fold ? joined(page) : page.map(unfolded),
       omitted: found.length - page.length,
       cursor: this.arrivals.at(-1)?.row.seq ?? 0,
     }
@@ -91,20 +101,30 @@ export class ExportedSession implements Source {
     const logs = chain
       .flatMap((row) => (row.t === 'ipc' && this.byCause.get(row.seq)) || [])
       .filter((row) => row.t === 'log' && row.seq !== seq)
-    return { chain, logs: logs.slice(0, LONGEST_CHAIN), omitted }
+    return { chain, logs: logs.slice(0, LONGEST_CHAIN).map(unfolded), omitted }
   }
 
   async effects(seq: number, n: number): Promise<Tree> {
-    const tree: Tree['tree'] = []
-    const seen = new Set<Row>()
-    const visit = (row: Row, depth: number) => {
-      if (tree.length > n || seen.has(row)) return
-      seen.add(row)
-      tree.push({ ...row, depth })
-      for (const effect of this.byCause.get(row.seq) ?? []) visit(effect, depth + 1)
+    const rows: Tree['tree'] = []
+    const seen = new Set<number>()
+    const stack: Tree['tree'] = [{ ...(await this.row(seq)), depth: 0 }]
+    for (let branch = stack.pop(); branch && rows.length <= LARGEST_TREE; branch = stack.pop()) {
+      if (seen.has(branch.seq)) continue
+      seen.add(branch.seq)
+      rows.push(branch)
+      for (const effect of this.byCause.get(branch.seq)?.toReversed() ?? [])
+        stack.push({ ...effect, depth: branch.depth + 1 })
     }
-    visit(await this.row(seq), 0)
-    return { tree: tree.slice(0, n), truncated: tree.length > n }
+    const lines = new Map<string | number, Tree['tree'][number]>()
+    for (const branch of rows) {
+      const key = rows.length > n ? branch.repeats?.key : undefined
+      const known = lines.get(key ?? branch.seq)
+      lines.set(
+        key ?? branch.seq,
+        known ? merged(known, branch) : { ...branch, repeats: key ? branch.repeats : undefined },
+      )
+    }
+    return { tree: [...lines.values()].slice(0, n), truncated: lines.size > n || rows.length > LARGEST_TREE }
   }
 
   async recordings(): Promise<Recorded> {

@@ -9,7 +9,7 @@ export type Page = Pick<Events, 'events' | 'cursor' | 'omitted'>
 export interface Source {
   sessions(n: number): Promise<SessionList>
   summary(sessionId: string): Promise<SessionSummary>
-  /** The newest `n` rows that match, or with `after` the oldest. */
+  /** The newest `n` rows that match, or with `after` the oldest. With `fold`, `n` lines. */
   rows(query: Query, n: number, signal?: AbortSignal): Promise<Page>
   row(seq: number, signal: AbortSignal): Promise<Row>
   chain(seq: number, signal: AbortSignal): Promise<Chain>

@@ -2,6 +2,7 @@ import type { Chain, Row, Tree } from '../api'
 import { laneColour } from '../parts/lanes'
 import { counted } from '../parts/numbers'
 import { Kind, RowText } from '../parts/RowParts'
+import type { Listed } from '../parts/repeats'
 import { laneOf } from '../parts/rows'
 import { duration } from '../parts/time'
 import { select } from '../state/selection'
@@ -44,7 +45,7 @@ export function Effects({ effects: { tree, truncated } }: { effects: Tree }) {
 }
 
 interface LinkProps {
-  row: Row
+  row: Listed
   since: number
   depth?: number
   isSelected?: boolean

@@ -1,14 +1,16 @@
 import type { Chain, Row, Tree } from '../api'
 import { daemon } from '../data/source'
+import type { Listed } from '../parts/repeats'
 import { laneOf } from '../parts/rows'
 import { copy, toast } from '../state/notices'
 import { useSelection } from '../state/selection'
 
-const brief = (row: Row) => ({
+const brief = (row: Listed) => ({
   seq: row.seq,
   window: laneOf(row),
   t: row.t,
   inferred: row.inferred,
+  repeats: row.repeats?.count,
   ...row.line,
 })
 

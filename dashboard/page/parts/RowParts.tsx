@@ -1,5 +1,7 @@
 import type { Row } from '../api'
 import { laneColour } from './lanes'
+import { counted } from './numbers'
+import type { Listed } from './repeats'
 
 const LONGEST_LINE = 300
 
@@ -19,10 +21,20 @@ export function Kind({ row }: { row: Row }) {
   )
 }
 
-export function RowText({ row }: { row: Row }) {
+export function RowText({ row: { line, repeats } }: { row: Listed }) {
   return (
-    <bdi className="row-text" data-level={row.line?.level}>
-      {row.line?.text.slice(0, LONGEST_LINE)}
-    </bdi>
+    <>
+      {repeats && repeats.count > 1 && (
+        <span
+          className="repeats"
+          title={`${counted(repeats.count, 'row')}, from ${repeats.first} to ${repeats.last}`}
+        >
+          ×{repeats.count.toLocaleString('en')}
+        </span>
+      )}
+      <bdi className="row-text" data-level={repeats?.chatter ? 'debug' : line?.level}>
+        {repeats?.chatter ? `chatter of ${repeats.chatter}` : line?.text.slice(0, LONGEST_LINE)}
+      </bdi>
+    </>
   )
 }

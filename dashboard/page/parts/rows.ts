@@ -22,7 +22,3 @@ export function stackOf(row: Row): string | undefined {
     .map((value) => member(value, 'stack'))
     .find((stack): stack is string => typeof stack === 'string' && stack !== '')
 }
-
-/** Causes come first, so the ends of a page need not be its least and greatest. */
-export const leastSeq = (rows: Row[]) => Math.min(...rows.map((row) => row.seq))
-export const greatestSeq = (rows: Row[]) => Math.max(...rows.map((row) => row.seq))

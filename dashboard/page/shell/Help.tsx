@@ -10,6 +10,7 @@ const KEYS = [
   [['C'], 'Copy the row for an agent'],
   [['Esc'], 'Close the row'],
   [['/'], 'Search'],
+  [['F'], 'Fold repeats, or list every row'],
   [['P'], 'Pause or resume'],
   [['1', '2', '3'], 'Lanes, list, replay'],
   [['Space'], 'Play or stop the replay'],

@@ -12,7 +12,7 @@ import {
   selectOldest,
   useSelection,
 } from '../state/selection'
-import { show, useView } from '../state/view'
+import { show, toggleFolding, useView } from '../state/view'
 import { openHelp } from './Help'
 import { toggleSidebar } from './preferences'
 
@@ -38,6 +38,7 @@ const ACTIONS: Record<string, () => unknown> = {
   c: copyForAgent,
   Escape: deselect,
   '/': () => focus('#search'),
+  f: toggleFolding,
   p: () => daemon && togglePause(),
   1: () => show({ view: 'lanes' }),
   2: () => show({ view: 'list' }),

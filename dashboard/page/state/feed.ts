@@ -1,10 +1,9 @@
 // The rows on hand: a stretch of those that match, which slides as the reader moves.
 
 import { create } from 'zustand'
-import type { Row } from '../api'
-import { daemon, type Query, source } from '../data/source'
+import { daemon, type Page, type Query, source } from '../data/source'
 import { inTurn } from '../parts/inTurn'
-import { greatestSeq, leastSeq } from '../parts/rows'
+import { greatestSeq, joined, type Listed, leastSeq, rowCount } from '../parts/repeats'
 import { pause } from '../parts/time'
 import { report, stopWith } from './notices'
 import { namesByTab, useOverview } from './overview'
@@ -14,11 +13,18 @@ const PAGE = 400
 const MOST_ROWS = 3000
 /** New rows are drawn in batches. */
 const REST_MS = 50
+/** Counts that go up need not be drawn as often. */
+const REST_AFTER_REPEATS_MS = 250
 
 interface Feed {
-  rows: Row[]
-  /** Matching rows before `rows`. */
+  rows: Listed[]
+  /** The `seq` at which the stretch begins. */
+  from: number
+  /** Matching rows before the stretch, and after it. */
   older: number
+  newer: number
+  /** The oldest page was mostly repeats. So may the next hundred be, so they are read only when asked for. */
+  sparse: boolean
   /** All matching rows up to `cursor`. */
   total: number
   cursor: number
@@ -34,7 +40,10 @@ interface Feed {
 
 export const useFeed = create<Feed>(() => ({
   rows: [],
+  from: 0,
   older: 0,
+  newer: 0,
+  sparse: false,
   total: 0,
   cursor: 0,
   loading: true,
@@ -43,15 +52,23 @@ export const useFeed = create<Feed>(() => ({
   waiting: 0,
 }))
 
-export const newerCount = ({ total, older, rows }: Feed) => total - older - rows.length
-
 /** The lowest row in sight. */
 export const useSight = create<{ seq?: number }>(() => ({}))
 
 let query: Query = {}
 let reading = new AbortController()
 
-export const currentQuery = () => query
+/** The filters, for single rows. */
+export const currentQuery = (): Query => ({ ...query, fold: false })
+
+/** The selected row keeps its line. */
+const join = (rows: Listed[]) => joined(rows, useView.getState().row)
+
+const beginning = ({ events, omitted }: Page) => ({
+  from: events.length ? leastSeq(events) : 0,
+  older: omitted,
+  sparse: events.length < PAGE,
+})
 
 /** Reads from the start: around the row `anchor`, or else at the newest end. */
 async function load(anchor?: number): Promise<void> {
@@ -60,17 +77,20 @@ async function load(anchor?: number): Promise<void> {
   const { signal } = reading
   useFeed.setState({ loading: true })
   try {
-    const { events, omitted, cursor } = await source.rows(query, PAGE, signal)
+    const page = await source.rows(query, PAGE, signal)
+    const { events, omitted, cursor } = page
     const isFarBack = anchor !== undefined && omitted > 0 && anchor < leastSeq(events)
-    const stretch = isFarBack ? await around(anchor, cursor, signal) : { rows: events, older: omitted }
+    const stretch = isFarBack
+      ? await around(anchor, cursor, signal)
+      : { ...beginning(page), rows: events, newer: 0 }
     signal.throwIfAborted()
     const target = anchor === undefined ? undefined : { seq: anchor }
-    const total = events.length + omitted
+    const total = rowCount(events) + omitted
     useFeed.setState({ ...stretch, total, cursor, target, following: !target, waiting: 0, loading: false })
     follow(cursor, signal).catch(stopWith)
   } catch (error) {
     if (signal.aborted) return
-    useFeed.setState({ rows: [], older: 0, total: 0, loading: false })
+    useFeed.setState({ rows: [], older: 0, newer: 0, total: 0, loading: false })
     report(error)
   }
 }
@@ -80,65 +100,69 @@ async function around(seq: number, cursor: number, signal: AbortSignal) {
     source.rows({ ...query, before: seq }, PAGE, signal),
     source.rows({ ...query, after: Math.max(seq - 1, 0), before: cursor + 1 }, PAGE, signal),
   ])
-  return { rows: [...earlier.events, ...later.events], older: earlier.omitted }
+  return { ...beginning(earlier), rows: join([...earlier.events, ...later.events]), newer: later.omitted }
 }
 
 async function follow(start: number, signal: AbortSignal): Promise<void> {
-  for (let after = start; daemon; await pause(REST_MS)) {
+  for (let after = start; daemon; ) {
     const { events, omitted, cursor } = await daemon.follow({ ...query, after }, signal)
     after = cursor
-    const feed = useFeed.getState()
+    const [feed, added] = [useFeed.getState(), rowCount(events)]
     if (feed.paused) {
-      useFeed.setState({ waiting: feed.waiting + events.length })
+      useFeed.setState({ waiting: feed.waiting + added })
     } else if (feed.following && omitted > 0) {
       return void load()
     } else {
-      const fits = newerCount(feed) === 0 && (feed.following || feed.rows.length + events.length <= MOST_ROWS)
-      useFeed.setState({ ...(fits && appended(feed, events)), total: feed.total + events.length, cursor })
+      const fits = !feed.newer && (feed.following || feed.rows.length + events.length <= MOST_ROWS)
+      const change = fits ? appended(feed, events) : { newer: feed.newer + added }
+      useFeed.setState({ ...change, total: feed.total + added, cursor })
     }
+    await pause(!omitted && events.every(({ repeats }) => repeats) ? REST_AFTER_REPEATS_MS : REST_MS)
   }
 }
 
-function appended({ rows, older }: Feed, newer: Row[]) {
-  const all = [...rows, ...newer]
-  const excess = Math.max(all.length - MOST_ROWS, 0)
+function appended({ rows, from, older }: Feed, later: Listed[]) {
+  const all = join([...rows, ...later])
+  if (all.length <= MOST_ROWS) return { rows: all, from, older }
   // Cut by `seq`, so that paging back finds exactly what was dropped.
-  const least = all.map((row) => row.seq).sort((a, b) => a - b)[excess] ?? 0
-  return { rows: all.filter((row) => row.seq >= least), older: older + excess }
+  const least = all.map((row) => row.seq).sort((a, b) => a - b)[all.length - MOST_ROWS] ?? 0
+  const kept = all.filter((row) => row.seq >= least)
+  return { rows: kept, from: least, older: older + rowCount(all) - rowCount(kept) }
 }
 
-function prepended({ rows }: Feed, earlier: Row[], older: number) {
-  const all = [...earlier, ...rows]
+function prepended({ rows, newer }: Feed, earlier: Page) {
+  const all = join([...earlier.events, ...rows])
   const beyond = all.map((row) => row.seq).sort((a, b) => a - b)[MOST_ROWS] ?? Infinity
-  return { rows: all.filter((row) => row.seq < beyond), older }
+  const kept = all.filter((row) => row.seq < beyond)
+  return { ...beginning(earlier), rows: kept, newer: newer + rowCount(all) - rowCount(kept) }
 }
 
 export const loadOlder = inTurn(async () => {
-  const { rows, older, loading } = useFeed.getState()
+  const { from, older, loading } = useFeed.getState()
   if (loading || !older) return
   const { signal } = reading
-  const { events, omitted } = await source.rows({ ...query, before: leastSeq(rows) }, PAGE, signal)
-  useFeed.setState((feed) =>
-    !signal.aborted && feed.older === older ? prepended(feed, events, omitted) : feed,
-  )
+  const earlier = await source.rows({ ...query, before: from }, PAGE, signal)
+  useFeed.setState((feed) => (!signal.aborted && feed.from === from ? prepended(feed, earlier) : feed))
 })
 
 export const loadNewer = inTurn(async () => {
   const start = useFeed.getState()
-  if (start.loading || !newerCount(start)) return
+  if (start.loading || !start.newer) return
   const { signal } = reading
   const range = { after: greatestSeq(start.rows), before: start.cursor + 1 }
-  const { events } = await source.rows({ ...query, ...range }, PAGE, signal)
-  useFeed.setState((feed) => (!signal.aborted && feed.rows === start.rows ? appended(feed, events) : feed))
+  const { events, omitted } = await source.rows({ ...query, ...range }, PAGE, signal)
+  useFeed.setState((feed) =>
+    !signal.aborted && feed.rows === start.rows
+      ? { ...appended(feed, events), newer: omitted + feed.total - start.total }
+      : feed,
+  )
 })
 
 /** Brings a row into sight, or its place if the filters hide it. */
 export async function reveal(seq: number): Promise<void> {
   const feed = useFeed.getState()
   const isOnHand =
-    !feed.loading &&
-    (!feed.older || seq >= leastSeq(feed.rows)) &&
-    (!newerCount(feed) || seq <= greatestSeq(feed.rows))
+    !feed.loading && (!feed.older || seq >= feed.from) && (!feed.newer || seq <= greatestSeq(feed.rows))
   if (isOnHand) useFeed.setState({ target: { seq }, following: false })
   else await load(seq)
 }
@@ -148,10 +172,10 @@ let wantedTs = 0
 const revealWantedTime = inTurn(async () => {
   const [sinceTs, feed] = [wantedTs, useFeed.getState()]
   const index = feed.rows.findIndex((row) => row.ts >= sinceTs)
-  const isOnHand = !feed.loading && (index < 0 ? !newerCount(feed) : index > 0 || !feed.older)
+  const isOnHand = !feed.loading && (index < 0 ? !feed.newer : index > 0 || !feed.older)
   const row = isOnHand
     ? feed.rows.at(index)
-    : (await source.rows({ ...query, sinceTs, after: 0 }, 1, reading.signal)).events[0]
+    : (await source.rows({ ...currentQuery(), sinceTs, after: 0 }, 1, reading.signal)).events[0]
   await reveal(row?.seq ?? feed.cursor)
 })
 
@@ -168,7 +192,7 @@ function revealPlayhead(): void {
 export function followNewest(): void {
   const feed = useFeed.getState()
   useFeed.setState({ paused: false })
-  if (feed.loading || feed.waiting || newerCount(feed)) void load()
+  if (feed.loading || feed.waiting || feed.newer) void load()
   else useFeed.setState({ following: true, target: undefined })
 }
 
@@ -179,7 +203,7 @@ export function togglePause(): void {
 
 function renameWindows(): void {
   const names = namesByTab(useOverview.getState().summary)
-  const nameOf = (row: Row) => names.get(row.tab ?? '') ?? row.window
+  const nameOf = (row: Listed) => names.get(row.tab ?? '') ?? row.window
   const { rows } = useFeed.getState()
   if (rows.some((row) => nameOf(row) !== row.window))
     useFeed.setState({ rows: rows.map((row) => ({ ...row, window: nameOf(row) })) })
@@ -188,8 +212,8 @@ function renameWindows(): void {
 export function keepFeed(): void {
   const update = () => {
     const sessionId = useOverview.getState().session?.sessionId
-    const { search: text, type: types, window: windows, level, row } = useView.getState()
-    const wanted = { sessionId, text, types, windows, level }
+    const { search: text, type: types, window: windows, level, repeats, row } = useView.getState()
+    const wanted = { sessionId, text, types, windows, level, fold: !repeats }
     if (JSON.stringify(wanted) === JSON.stringify(query)) return
     if (sessionId !== query.sessionId) useFeed.setState(useFeed.getInitialState())
     query = wanted

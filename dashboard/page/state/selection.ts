@@ -5,7 +5,7 @@ import type { Chain, Row, Tree } from '../api'
 import { source } from '../data/source'
 import { clamp } from '../parts/numbers'
 import { pause } from '../parts/time'
-import { currentQuery, followNewest, newerCount, reveal, useFeed, useSight } from './feed'
+import { currentQuery, followNewest, reveal, useFeed, useSight } from './feed'
 import { report, toast } from './notices'
 import { useOverview } from './overview'
 import { show, useView } from './view'
@@ -35,7 +35,7 @@ export function deselect(): void {
   const staysPut = from !== undefined || at !== undefined || !useOverview.getState().session?.current
   show({ row: undefined, ...(!staysPut && { session: undefined }) })
   const feed = useFeed.getState()
-  const isAtEnd = !newerCount(feed) && useSight.getState().seq === feed.rows.at(-1)?.seq
+  const isAtEnd = !feed.newer && useSight.getState().seq === feed.rows.at(-1)?.seq
   useFeed.setState({ target: undefined, following: feed.following || isAtEnd })
 }
 

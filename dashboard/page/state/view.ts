@@ -19,6 +19,8 @@ export interface View {
   /** Names or tab ids. */
   window: string[]
   level?: Level
+  /** Without it, repeats and chatter are folded. */
+  repeats?: 'all'
   /** The stretch to replay, and the playhead. */
   from?: number
   to?: number
@@ -42,6 +44,7 @@ function parse(fragment: string): View {
     type: given.getAll('type'),
     window: given.getAll('window'),
     level: LEVELS.find((level) => level === given.get('level')),
+    repeats: given.get('repeats') === 'all' ? 'all' : undefined,
     from: number('from'),
     to: number('to'),
     at: number('at'),
@@ -63,6 +66,10 @@ export function show(change: Partial<View>): void {
 
 export function showSession(session: string | undefined): void {
   show({ ...NO_PLACE, session })
+}
+
+export function toggleFolding(): void {
+  show({ repeats: useView.getState().repeats ? undefined : 'all' })
 }
 
 export const isFiltered = (view: View) =>

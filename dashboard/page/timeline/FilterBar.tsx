@@ -1,4 +1,4 @@
-import { ChevronDown, ChevronUp, Pause, Play, Search, X } from 'lucide-react'
+import { ChevronDown, ChevronUp, FoldVertical, Pause, Play, Search, X } from 'lucide-react'
 import { useEffect, useState } from 'react'
 import { daemon } from '../data/source'
 import { Button } from '../parts/Button'
@@ -8,7 +8,7 @@ import { togglePause, useFeed } from '../state/feed'
 import { report } from '../state/notices'
 import { useOverview } from '../state/overview'
 import { selectError } from '../state/selection'
-import { isFiltered, NO_FILTER, show, useView } from '../state/view'
+import { isFiltered, NO_FILTER, show, toggleFolding, useView } from '../state/view'
 
 const TYPING_MS = 200
 const LEVEL_NAMES = {
@@ -37,6 +37,9 @@ export function FilterBar() {
           </option>
         ))}
       </select>
+      <Button icon={FoldVertical} shortcut="F" aria-pressed={!view.repeats} onClick={toggleFolding}>
+        Fold repeats
+      </Button>
       {isFiltered(view) && (
         <Button icon={X} className="quiet" onClick={() => show(NO_FILTER)}>
           Clear filters

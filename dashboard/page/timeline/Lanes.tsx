@@ -1,7 +1,7 @@
 import { memo } from 'react'
-import type { Row } from '../api'
 import { laneColour } from '../parts/lanes'
 import { Kind, LaneName, RowText } from '../parts/RowParts'
+import type { Listed } from '../parts/repeats'
 import { laneOf } from '../parts/rows'
 import { clock } from '../parts/time'
 import type { LaneLayout } from './geometry'
@@ -25,7 +25,7 @@ export function Lifelines({ layout }: { layout: LaneLayout }) {
   ))
 }
 
-export const LaneCells = memo(({ row, left }: { row: Row; left?: number }) => {
+export const LaneCells = memo(({ row, left }: { row: Listed; left?: number }) => {
   const lane = laneOf(row)
   return (
     <>

@@ -1,7 +1,7 @@
-import { ArrowDown } from 'lucide-react'
+import { ArrowDown, ArrowUp } from 'lucide-react'
 import { Button } from '../parts/Button'
 import { counted } from '../parts/numbers'
-import { useFeed } from '../state/feed'
+import { loadOlder, useFeed } from '../state/feed'
 import { goLive } from '../state/selection'
 import { isFiltered, NO_FILTER, show, useView } from '../state/view'
 
@@ -14,6 +14,16 @@ export function NoRows() {
       <p>{filtered ? 'No row matches these filters.' : 'This session has no rows yet.'}</p>
       {filtered && <Button onClick={() => show(NO_FILTER)}>Show all rows</Button>}
     </div>
+  )
+}
+
+export function ToOlder() {
+  const { older, sparse } = useFeed()
+  if (!older || !sparse) return null
+  return (
+    <Button className="to-older" icon={ArrowUp} onClick={loadOlder}>
+      {counted(older, 'older row')}
+    </Button>
   )
 }
 

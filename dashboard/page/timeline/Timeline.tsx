@@ -1,18 +1,18 @@
 // The scrolling rows. Only those in sight are in the document.
 
 import { useEffect, useRef } from 'react'
-import type { Row } from '../api'
+import { type Listed, rowCount } from '../parts/repeats'
 import { laneOf } from '../parts/rows'
 import { useSize } from '../parts/useSize'
 import { usePlayedRows } from '../replay/clock'
-import { loadNewer, loadOlder, newerCount, useFeed, useSight } from '../state/feed'
+import { loadNewer, loadOlder, useFeed, useSight } from '../state/feed'
 import { select, useSelection } from '../state/selection'
 import { useView } from '../state/view'
 import { Arrows } from './Arrows'
 import { HEADER_HEIGHT, ROW_HEIGHT, useLaneLayout } from './geometry'
 import { LaneCells, LaneHeader, Lifelines } from './Lanes'
 import { ListCells, ListHeader } from './List'
-import { NoRows, ToNewest } from './Notes'
+import { NoRows, ToNewest, ToOlder } from './Notes'
 import { SessionStrip } from './SessionStrip'
 import { useScrolling } from './useScrolling'
 
@@ -38,17 +38,17 @@ export function Timeline() {
   const hasLanes = view !== 'list'
 
   useEffect(() => {
-    if (first < LOOKAHEAD && !feed.following && feed.older) void loadOlder()
-    else if (last > feed.rows.length - LOOKAHEAD && newerCount(feed)) void loadNewer()
+    if (first < LOOKAHEAD && !feed.following && feed.older && !feed.sparse) void loadOlder()
+    else if (last > feed.rows.length - LOOKAHEAD && feed.newer) void loadNewer()
   }, [first, last, feed])
 
   useEffect(() => useSight.setState({ seq: rows[last]?.seq }), [rows, last])
 
   const drawn = rows.slice(start, end + 1)
-  const option = (row: Row, index: number) => (
+  const option = (row: Listed, index: number) => (
     // biome-ignore lint/a11y/useKeyWithClickEvents lint/a11y/useFocusableInteractive: the listbox has the focus and the keys
     <div
-      key={row.seq}
+      key={row.repeats && row.seq !== selected ? `${row.repeats.key} ${row.repeats.first}` : row.seq}
       id={`row-${row.seq}`}
       className="row"
       role="option"
@@ -92,7 +92,8 @@ export function Timeline() {
         </div>
       </div>
       <NoRows />
-      <ToNewest below={total - older - last - 1} />
+      {first === 0 && <ToOlder />}
+      <ToNewest below={feed.newer + rowCount(rows.slice(last + 1))} />
       <SessionStrip first={rows[first]} last={rows[last]} />
     </section>
   )

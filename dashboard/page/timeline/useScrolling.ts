@@ -1,20 +1,20 @@
 import { type RefObject, type UIEvent, useLayoutEffect, useRef, useState } from 'react'
 import type { Row } from '../api'
-import { newerCount, useFeed } from '../state/feed'
+import { useFeed } from '../state/feed'
 import { HEADER_HEIGHT, ROW_HEIGHT } from './geometry'
 
 /** Keeps the reader's place while rows come and go, and carries out the feed's wishes. */
 export function useScrolling(scroller: RefObject<HTMLElement | null>, height: number) {
-  const { rows, older, following, target } = useFeed()
+  const { rows, following, target } = useFeed()
   const [top, setTop] = useState(0)
-  const seen = useRef({ older, top, height, target: undefined as typeof target })
+  const seen = useRef({ rows, top, height, target: undefined as typeof target })
 
   useLayoutEffect(() => {
     const element = scroller.current
     if (!element || !height) return
     const before = seen.current
     const room = height - HEADER_HEIGHT
-    const slid = (before.older - older) * ROW_HEIGHT
+    const slid = shift(before.rows, rows, Math.floor(before.top / ROW_HEIGHT)) * ROW_HEIGHT
     // When the rows got fewer, the browser has already moved `scrollTop`.
     let wanted = slid ? before.top + slid : element.scrollTop
     const y = target ? nearestIndex(rows, target.seq) * ROW_HEIGHT : 0
@@ -26,9 +26,9 @@ export function useScrolling(scroller: RefObject<HTMLElement | null>, height: nu
     }
     // Setting it, even to what it is, would end a smooth scroll.
     if (wanted !== element.scrollTop) element.scrollTop = wanted
-    seen.current = { older, target, height, top: element.scrollTop }
+    seen.current = { rows, target, height, top: element.scrollTop }
     setTop(element.scrollTop)
-  }, [scroller, rows, older, following, target, height])
+  }, [scroller, rows, following, target, height])
 
   function onScroll({ currentTarget: { scrollTop, scrollHeight, clientHeight } }: UIEvent) {
     const moved = scrollTop - seen.current.top
@@ -37,10 +37,18 @@ export function useScrolling(scroller: RefObject<HTMLElement | null>, height: nu
     setTop(scrollTop)
     const feed = useFeed.getState()
     if (feed.following && moved < 0 && !isAtEnd) useFeed.setState({ following: false })
-    else if (moved > 0 && isAtEnd && !newerCount(feed)) useFeed.setState({ following: true })
+    else if (moved > 0 && isAtEnd && !feed.newer) useFeed.setState({ following: true })
   }
 
   return [top, onScroll] as const
+}
+
+/** By how many lines the first one from `index` on that is still there has moved down. */
+function shift(before: Row[], rows: Row[], index: number): number {
+  if (before === rows) return 0
+  const places = new Map(rows.map(({ seq }, place) => [seq, place]))
+  const kept = before.findIndex(({ seq }, place) => place >= index && places.has(seq))
+  return (places.get(before[kept]?.seq ?? -1) ?? kept) - kept
 }
 
 function nearestIndex(rows: Row[], seq: number): number {

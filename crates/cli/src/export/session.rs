@@ -1,6 +1,6 @@
 //! A session as it was at one moment, read from the daemon a page at a time.
 
-use crosspane_operations::reading::{Events, Filters, Notices, Tail};
+use crosspane_operations::reading::{Filters, Listed, Listing, Notices, Tail};
 use crosspane_operations::{Code, Failure, Operation};
 use crosspane_protocol::row::Row;
 
@@ -40,7 +40,7 @@ impl Session {
             rows: newest.omitted + 1,
             cut_at: jiff::Timestamp::now().as_microsecond() as f64 / 1000.0,
             notices: Notices { hints: Vec::new(), ..newest.notices },
-            last_seq: last.seq,
+            last_seq: last.row.seq,
         })
     }
 
@@ -57,26 +57,27 @@ impl Session {
             let filters = Filters { types, after: Some(after), ..self.before(up_to + 1) };
             let mut page = tail(&mut self.connection, PAGE_ROWS, filters).await?;
             after = if page.omitted > 0 { page.cursor } else { up_to };
-            page.events.sort_by_key(|row| row.seq);
-            page.events.into_iter().try_for_each(|row| take(Row { line: None, ..row }))?;
+            page.events.sort_by_key(|line| line.row.seq);
+            page.events.into_iter().try_for_each(|Listed { row, .. }| take(Row { line: None, ..row }))?;
         }
         Ok(())
     }
 
-    /// Gives `take` the rows from the last one back, each with its `line`, for as long as it wants more.
+    /// Gives `take` the rows from the last one back, for as long as it wants more. Each has its `line`,
+    /// and a repeat has the key by which the page folds it.
     pub async fn newest_rows(
         &mut self,
-        mut take: impl FnMut(&Row) -> Result<bool, Failure>,
+        mut take: impl FnMut(&Listed) -> Result<bool, Failure>,
     ) -> Result<(), Failure> {
         let mut next = Some(self.last_seq + 1);
-        while let Some(filters) = next.map(|seq| self.before(seq)) {
+        while let Some(filters) = next.map(|seq| Filters { all: true, fold: true, ..self.before(seq) }) {
             let page = tail(&mut self.connection, PAGE_ROWS, filters).await?;
             for row in page.events.iter().rev() {
                 if !take(row)? {
                     return Ok(());
                 }
             }
-            next = page.events.iter().map(|row| row.seq).min().filter(|_| page.omitted > 0);
+            next = page.events.iter().map(|line| line.row.seq).min().filter(|_| page.omitted > 0);
         }
         Ok(())
     }
@@ -86,6 +87,6 @@ impl Session {
     }
 }
 
-async fn tail(connection: &mut Connection, n: usize, filters: Filters) -> Result<Events, Failure> {
+async fn tail(connection: &mut Connection, n: usize, filters: Filters) -> Result<Listing, Failure> {
     connection.ask(&Operation::Tail(Tail { n, follow: false, full: true, filters })).await
 }

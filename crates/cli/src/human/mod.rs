@@ -8,7 +8,8 @@ mod table;
 mod timeline;
 
 use anstyle::{AnsiColor, Style};
-use crosspane_operations::reading::{Events, NewSession, Notices};
+use crosspane_operations::causes::{Branch, Tree};
+use crosspane_operations::reading::{Listed, Listing, NewSession, Notices};
 use crosspane_operations::{Failure, Operation};
 use crosspane_protocol::values::plain;
 use serde_json::{Value, from_value};
@@ -28,7 +29,7 @@ pub fn reply(operation: &Operation, data: Value) -> serde_json::Result<String> {
         Operation::Summary(_) => overview::summary(&from_value(data)?),
         Operation::History(_) => overview::history(&from_value(data)?),
         Operation::Tail(_) | Operation::Search(_) => {
-            let events: Events = from_value(data)?;
+            let events: Listing = from_value(data)?;
             let rows = if events.events.is_empty() {
                 paint(DIM, "No rows.") + "\n"
             } else {
@@ -43,7 +44,15 @@ pub fn reply(operation: &Operation, data: Value) -> serde_json::Result<String> {
         Operation::Url(_) => plain(&data["url"]) + "\n",
         Operation::Get(_) => pretty(&data["event"])?,
         Operation::Why(_) => driving::chain(from_value(data)?),
-        Operation::Effects(_) => driving::tree(from_value(data)?),
+        Operation::Effects(_) => {
+            let Tree { tree, truncated } = from_value(data.clone())?;
+            let lines =
+                tree.into_iter().map(|Branch { depth, row, repeats }| (depth, Listed { row, repeats }));
+            let note = truncated.then(|| paint(DIM, "More rows follow; raise -n.") + "\n");
+            Timeline::default().tree(lines.collect())
+                + &note.unwrap_or_default()
+                + &notices(&from_value(data)?)
+        }
         Operation::Snapshot(_) => driving::snapshot(&data),
         Operation::Launcher(_) if data.get("runId").is_some() => run(&from_value(data)?)?,
         _ => driving::action(data)?,

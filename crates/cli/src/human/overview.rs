@@ -1,7 +1,7 @@
 //! `windows`, `summary` and `history` for people.
 
 use anstyle::Style;
-use crosspane_operations::reading::{SessionList, SessionSummary, WindowList};
+use crosspane_operations::reading::{Listed, SessionList, SessionSummary, WindowList};
 use crosspane_protocol::frame::WindowState;
 
 use super::table::{plain, table};
@@ -60,8 +60,9 @@ pub fn summary(summary: &SessionSummary) -> String {
         );
     }
 
-    let mut errors: Vec<_> = all.iter().flat_map(|(_, activity)| activity.last_errors.clone()).collect();
-    errors.sort_by_key(|row| row.seq);
+    let mut errors: Vec<_> =
+        all.iter().flat_map(|(_, activity)| activity.last_errors.clone()).map(Listed::from).collect();
+    errors.sort_by_key(|line| line.row.seq);
     if !errors.is_empty() {
         let mut timeline = Timeline::of(summary.windows.iter().map(|window| window.window.clone()));
         text += &format!("\n{}\n{}", paint(BOLD, "Last errors"), timeline.rows(&errors));

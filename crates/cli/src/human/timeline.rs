@@ -3,8 +3,9 @@
 use std::fmt::Write;
 
 use anstyle::{AnsiColor, Style};
-use crosspane_protocol::describe::describe;
-use crosspane_protocol::row::{Level, Row};
+use crosspane_operations::reading::Listed;
+use crosspane_protocol::describe::{Description, describe};
+use crosspane_protocol::row::Level;
 use unicode_width::UnicodeWidthStr;
 
 use super::{BOLD, DIM, RED, YELLOW, clean, local_time, paint};
@@ -45,44 +46,48 @@ impl Timeline {
     }
 
     /// Rows with their depth below a cause.
-    pub fn tree(&mut self, rows: Vec<(usize, Row)>) -> String {
+    pub fn tree(&mut self, rows: Vec<(usize, impl Into<Listed>)>) -> String {
         const MAX_DEPTH: usize = 12;
-        let branch = |depth: usize, row: &Row| match depth {
+        let branch = |depth: usize, Listed { row, .. }: &Listed| match depth {
             0 => String::new(),
             _ => {
                 format!("{}{} ", "  ".repeat(depth.min(MAX_DEPTH) - 1), if row.inferred { "└?" } else { "└" })
             }
         };
-        let (indents, rows): (Vec<_>, Vec<_>) =
-            rows.into_iter().map(|(depth, row)| (branch(depth, &row), row)).unzip();
+        let (indents, rows): (Vec<_>, Vec<_>) = rows
+            .into_iter()
+            .map(|(depth, row)| (depth, row.into()))
+            .map(|(depth, row)| (branch(depth, &row), row))
+            .unzip();
         self.indented_rows(&rows, &indents)
     }
 
-    pub fn rows(&mut self, rows: &[Row]) -> String {
+    pub fn rows(&mut self, rows: &[Listed]) -> String {
         self.indented_rows(rows, &[])
     }
 
-    fn indented_rows(&mut self, rows: &[Row], indents: &[String]) -> String {
-        for name in rows.iter().filter_map(|row| row.window.as_ref()) {
+    fn indented_rows(&mut self, rows: &[Listed], indents: &[String]) -> String {
+        for name in rows.iter().filter_map(|line| line.row.window.as_ref()) {
             if !self.windows.contains(name) {
                 self.windows.push(name.clone());
             }
         }
-        let seq_width = rows.iter().map(|row| row.seq.to_string().len()).fold(MIN_SEQ_WIDTH, usize::max);
+        let seq_width =
+            rows.iter().map(|line| line.row.seq.to_string().len()).fold(MIN_SEQ_WIDTH, usize::max);
         let mut text = String::new();
-        for (index, row) in rows.iter().enumerate() {
+        for (index, line) in rows.iter().enumerate() {
             if let Some(session_id) =
-                row.session_id.as_ref().filter(|id| Some(*id) != self.session_id.as_ref())
+                line.row.session_id.as_ref().filter(|id| Some(*id) != self.session_id.as_ref())
             {
                 let _ = writeln!(text, "{}", paint(DIM, &format!("── session {session_id} ──")));
                 self.session_id = Some(session_id.clone());
             }
-            self.write_row(&mut text, row, seq_width, indents.get(index).map_or("", String::as_str));
+            self.write_row(&mut text, line, seq_width, indents.get(index).map_or("", String::as_str));
         }
         text
     }
 
-    fn write_row(&self, text: &mut String, row: &Row, seq_width: usize, indent: &str) {
+    fn write_row(&self, text: &mut String, Listed { row, repeats }: &Listed, seq_width: usize, indent: &str) {
         let index = self.windows.iter().position(|name| Some(name) == row.window.as_ref());
         let name = row.window.as_deref().unwrap_or("host");
         let name_width = self.windows.iter().map(|name| clean(name).width()).fold(MIN_NAME_WIDTH, usize::max);
@@ -97,18 +102,28 @@ impl Timeline {
             ("console" | "log", Some(level)) => level,
             (t, _) => t,
         };
-        let description = describe(row);
+        let mut description = describe(row);
+        let count = repeats
+            .as_ref()
+            .filter(|repeats| repeats.count > 1)
+            .map(|repeats| format!("×{} ", repeats.count));
+        let chatter = repeats.as_ref().and_then(|repeats| repeats.chatter.as_ref());
+        if let Some(name) = chatter {
+            description =
+                Description { text: format!("chatter of {name}"), source: None, details: Vec::new() };
+        }
         let mut lines = description.text.lines();
         let _ = writeln!(
             text,
-            "{} {} {}{} {} {}{}{}",
+            "{} {} {}{} {} {}{}{}{}",
             paint(DIM, &format!("{:>seq_width$} {}", row.seq, local_time(row.ts, "%H:%M:%S%.3f"))),
             self.gutter(Some(index.map_or(0, |index| index + 1))),
             paint(index.map_or(BOLD, colour), name),
             " ".repeat(name_width.saturating_sub(clean(name).width())),
             paint(if level.is_some() { style } else { DIM }, &format!("{kind:TYPE_WIDTH$}")),
             paint(DIM, indent),
-            paint(style, lines.next().unwrap_or_default()),
+            count.map(|count| paint(BOLD, &count)).unwrap_or_default(),
+            paint(if chatter.is_some() { DIM } else { style }, lines.next().unwrap_or_default()),
             description.source.map(|source| paint(DIM, &format!("  {source}"))).unwrap_or_default(),
         );
         let details = description.details.iter().map(|line| (DIM, line.as_str()));

@@ -1,23 +1,27 @@
-//! The rows that an action led to, and the few lines that sum them up.
+//! The rows that an action led to, and which of its work has not ended.
 
-use std::collections::HashSet;
+mod summing_up;
+
+use std::collections::{HashMap, HashSet};
 use std::time::Duration;
 
-use crosspane_operations::causes::Effects;
-use crosspane_protocol::describe::describe;
 use crosspane_protocol::frame::CauseRef;
 use crosspane_protocol::page::Synced;
-use crosspane_protocol::row::{Level, Row, opens_page};
-use crosspane_protocol::shorten::cut_text;
+use crosspane_protocol::row::{Row, opens_page};
 use crosspane_timeline::{End, Filter, Reader, Result};
 
 use crate::now;
-use crate::operations::causes::tree_below;
+use crate::operations::causes::{MAX_TREE_ROWS, tree_below};
+use crate::operations::folding::{Chatter, Likeness, Tally, is_action};
+use crate::operations::traffic::awaits_answer;
+use summing_up::line;
 
-const MAX_ROWS: usize = 500;
-const LINES_A_SECTION: usize = 4;
-const LINE_CHARS: usize = 110;
-const ERROR_CHARS: usize = 200;
+/// What a new page does for this time is its routine, and no longer its start.
+const ROUTINE_FROM: usize = 3;
+/// The same for events that the action has set off.
+const STREAM_FROM: usize = 10;
+/// Like rows that are nearer than this count as one time, such as the calls for each item of a list.
+const ROUND_MS: f64 = 15.0;
 /// The page's clock is coarser than ours.
 const CLOCK_SLACK_MS: f64 = 5.0;
 /// A broadcast or a storage event reaches another process by a way that no sync covers.
@@ -33,6 +37,12 @@ pub struct Beginning {
 pub struct Aftermath {
     after: i64,
     rows: Vec<Row>,
+    /// There are more rows than were looked at.
+    is_cut: bool,
+    /// Those of `rows` that are polls and ticks, which nothing waits for.
+    routine: HashSet<i64>,
+    /// Every window has answered since the last of `rows`.
+    pub is_complete: bool,
     screen: Vec<String>,
     pub pending: Vec<String>,
     /// Some of what is pending may end in the time that is left.
@@ -42,18 +52,23 @@ pub struct Aftermath {
 impl Aftermath {
     pub fn read(
         timeline: &Reader,
+        chatter: &Chatter,
         beginning: &Beginning,
         reports: Vec<(String, Synced)>,
         time_left: Duration,
     ) -> Result<Self> {
+        let (rows, linked) = rows_since(timeline, beginning)?;
         let mut aftermath = Self {
             after: beginning.after,
-            rows: rows_since(timeline, beginning)?,
+            is_cut: rows.len() >= MAX_TREE_ROWS,
+            routine: routine(&rows, &linked, chatter),
+            rows,
+            is_complete: false,
             screen: Vec::new(),
             pending: Vec::new(),
             is_worth_waiting_for: false,
         };
-        let seqs: HashSet<_> = aftermath.rows.iter().map(|row| row.seq).collect();
+        let seqs: HashSet<_> = aftermath.work().map(|row| row.seq).collect();
         let is_ours =
             |cause: &CauseRef| timeline.seq_of(cause).map(|seq| seq.is_some_and(|seq| seqs.contains(&seq)));
         for (window, report) in reports {
@@ -78,16 +93,20 @@ impl Aftermath {
         Ok(aftermath)
     }
 
+    fn work(&self) -> impl Iterator<Item = &Row> {
+        self.rows.iter().filter(|row| !self.routine.contains(&row.seq))
+    }
+
     pub fn row_count(&self) -> usize {
-        self.rows.len()
+        self.work().count()
     }
 
     pub fn crosses_processes(&self) -> bool {
-        self.rows.iter().any(|row| matches!(row.t.as_str(), "ipc" | "emit" | "deliver") || row.tab.is_none())
+        self.work().any(|row| matches!(row.t.as_str(), "ipc" | "emit" | "deliver") || row.tab.is_none())
     }
 
     pub fn may_reach(&self, window: &str) -> bool {
-        self.rows.iter().any(|row| row.t == "emit" || row.window.as_deref() == Some(window))
+        self.work().any(|row| row.t == "emit" || row.window.as_deref() == Some(window))
     }
 
     fn expect(&mut self, what: String, is_worth_waiting_for: bool) {
@@ -96,100 +115,58 @@ impl Aftermath {
     }
 
     fn find_unfinished(&mut self) {
-        let rows = std::mem::take(&mut self.rows);
-        for row in &rows {
-            let later = || rows.iter().filter(|other| other.seq > row.seq && other.tab == row.tab);
-            let is_gone = || {
-                later().any(|other| {
-                    opens_page(&other.t, &other.d)
-                        || matches!(other.d["event"].as_str(), Some("closed"))
-                        || other.t == "crash"
-                })
-            };
-            let is_unfinished = match (row.t.as_str(), row.d["phase"].as_str()) {
-                ("ipc", Some("req")) if matches!(row.d["kind"].as_str(), Some("send" | "postMessage")) => {
-                    false
-                }
-                ("ipc" | "network", Some("req")) => {
-                    !later().any(|other| other.d["id"] == row.d["id"] && other.d["phase"] == "res")
-                }
-                _ if opens_page(&row.t, &row.d) || row.d["event"] == "opened" => {
-                    !later().any(|other| other.t == "load" || other.d["kind"] == "load")
-                }
-                _ => false,
-            };
-            if is_unfinished && !is_gone() {
-                self.expect(line(row, LINE_CHARS), true);
-            }
-            let may_be_crossing =
-                row.d["via"] == "broadcast" || (row.t == "storage" && row.d["which"] == "local");
-            self.is_worth_waiting_for |= may_be_crossing && now() - row.ts < CROSSING_MS;
-        }
-        self.rows = rows;
-    }
-
-    pub fn into_effects(self) -> Effects {
-        let root = self
-            .rows
-            .iter()
-            .find(|row| row.t == "input" && row.d["kind"] != "hover")
-            .or(self.rows.first())
-            .map(|row| row.seq);
-        let mut effects = Effects {
-            root,
-            after: self.after,
-            screen: self.screen,
-            pending: self.pending,
-            ..Effects::default()
-        };
+        // By window: the last row of a load, and of a page's end.
+        let (mut loaded, mut gone, mut answered) = (HashMap::new(), HashMap::new(), HashSet::new());
         for row in &self.rows {
-            let is_error = Level::of(&row.t, &row.d) == Some(Level::Error);
-            let is_send = matches!(row.d["kind"].as_str(), Some("send" | "postMessage"));
-            let section = match (row.t.as_str(), row.d["phase"].as_str()) {
-                ("ipc", phase) if phase == Some("res") || is_send => &mut effects.ipc,
-                ("network", Some("body")) if is_error => &mut effects.requests,
-                ("network", Some("res")) | ("ws", Some("send")) => &mut effects.requests,
-                ("error" | "crash" | "console" | "log", _) if is_error => &mut effects.errors,
-                ("console" | "log", _) => &mut effects.logs,
-                ("deliver", _) if row.d["listeners"] != 0 => &mut effects.events,
-                ("navigation", _) => &mut effects.navigation,
-                ("window", _) if row.d["event"] != "focused" => &mut effects.windows,
-                ("dialog", _) => &mut effects.dialogs,
-                _ => continue,
-            };
-            section.push(line(row, if is_error { ERROR_CHARS } else { LINE_CHARS }));
-        }
-        for (_, lines) in effects.sections() {
-            lines.dedup();
-            if lines.len() > LINES_A_SECTION {
-                let more = lines.len() - LINES_A_SECTION;
-                lines.truncate(LINES_A_SECTION);
-                lines.push(format!("and {more} more"));
+            if row.d["phase"] == "res" {
+                answered.insert((&row.tab, &row.d["id"]));
+            }
+            if row.t == "load" || row.d["kind"] == "load" {
+                loaded.insert(&row.tab, row.seq);
+            }
+            if opens_page(&row.t, &row.d) || row.d["event"] == "closed" || row.t == "crash" {
+                gone.insert(&row.tab, row.seq);
             }
         }
-        effects
+        let is_unfinished = |row: &&Row| {
+            let is_later = |last: &HashMap<_, i64>| last.get(&row.tab).is_some_and(|seq| *seq > row.seq);
+            let has_not_ended = match (row.t.as_str(), row.d["phase"].as_str()) {
+                ("ipc", _) if !awaits_answer(row.d["kind"].as_str()) => false,
+                ("ipc" | "network", Some("req")) => !answered.contains(&(&row.tab, &row.d["id"])),
+                _ => (opens_page(&row.t, &row.d) || row.d["event"] == "opened") && !is_later(&loaded),
+            };
+            has_not_ended && !is_later(&gone)
+        };
+        let unfinished: Vec<_> = self.work().filter(is_unfinished).map(line).collect();
+        let may_be_crossing = |row: &Row| {
+            (row.d["via"] == "broadcast" || (row.t == "storage" && row.d["which"] == "local"))
+                && now() - row.ts < CROSSING_MS
+        };
+        self.is_worth_waiting_for |= !unfinished.is_empty() || self.work().any(may_be_crossing);
+        self.pending.extend(unfinished);
     }
 }
 
 /// The trees below the action's input, and what no cause can link: windows that came and went,
-/// and all that a page did from its start.
-fn rows_since(timeline: &Reader, beginning: &Beginning) -> Result<Vec<Row>> {
+/// and all that a page did from its start. The second result is the `seq`s of those trees.
+fn rows_since(timeline: &Reader, beginning: &Beginning) -> Result<(Vec<Row>, HashSet<i64>)> {
     let since = Filter {
         after: Some(beginning.after),
         since_ts: Some(beginning.ts - CLOCK_SLACK_MS),
+        types: ["input", "window", "crash", "navigation"].map(String::from).into(),
         ..Filter::default()
     };
-    let types = ["input", "window", "crash", "navigation"].map(String::from).into();
-    let mut rows = Vec::new();
+    let (mut rows, mut linked) = (Vec::new(), HashSet::new());
     let mut opened = vec![beginning.tab_id.clone()];
-    for row in timeline.find(&Filter { types, ..since.clone() }, End::Oldest, MAX_ROWS)?.rows {
-        if rows.len() >= MAX_ROWS {
-            break;
-        }
+    for row in timeline.find(&since, End::Oldest, MAX_TREE_ROWS)?.rows {
+        let room = MAX_TREE_ROWS.saturating_sub(rows.len());
         let is_involved = row.tab.as_ref().is_none_or(|tab| opened.contains(tab));
         match row.t.as_str() {
-            "input" if is_involved && row.cause.is_none() && row.d["scripted"] != true => {
-                rows.extend(tree_below(timeline, row, MAX_ROWS)?.0.into_iter().map(|branch| branch.row))
+            "input" if is_involved && row.cause.is_none() && is_action(&row) => {
+                for branch in tree_below(timeline, row, room)?.0 {
+                    linked.insert(branch.row.seq);
+                    rows.push(branch.row);
+                }
             }
             "navigation" if is_involved && opens_page(&row.t, &row.d) => {
                 let of_page = Filter {
@@ -197,7 +174,7 @@ fn rows_since(timeline: &Reader, beginning: &Beginning) -> Result<Vec<Row>> {
                     windows: row.tab.into_iter().collect(),
                     ..Filter::default()
                 };
-                rows.extend(timeline.find(&of_page, End::Oldest, MAX_ROWS)?.rows);
+                rows.extend(timeline.find(&of_page, End::Oldest, room)?.rows);
             }
             "navigation" if is_involved && row.cause.is_none() => rows.push(row),
             "window" | "crash" => {
@@ -209,18 +186,36 @@ fn rows_since(timeline: &Reader, beginning: &Beginning) -> Result<Vec<Row>> {
     }
     rows.sort_by_key(|row| row.seq);
     rows.dedup_by_key(|row| row.seq);
-    Ok(rows)
+    Ok((rows, linked))
 }
 
-fn line(row: &Row, max_chars: usize) -> String {
-    let description = describe(row);
-    let mut text = description.text.lines().next().unwrap_or_default().to_owned();
-    cut_text(&mut text, max_chars);
-    let source = description.source.filter(|_| Level::of(&row.t, &row.d) == Some(Level::Error));
-    format!(
-        "{} {}: {text}{}",
-        row.seq,
-        row.window.as_deref().unwrap_or("host"),
-        source.map(|source| format!(" at {source}")).unwrap_or_default()
-    )
+/// What comes again and again, with its effects. The action's own calls and timers are never routine:
+/// a loop that will end looks like a poll.
+fn routine(rows: &[Row], linked: &HashSet<i64>, chatter: &Chatter) -> HashSet<i64> {
+    let (mut tally, mut routine) = (Tally::default(), HashSet::new());
+    let mut last_times = HashMap::new();
+    for row in rows {
+        let is_linked = linked.contains(&row.seq);
+        let likeness = Likeness::of(row, None, chatter);
+        let is_again = match likeness {
+            _ if is_linked && row.t != "emit" => false,
+            Likeness::Unique => false,
+            Likeness::Chatter { .. } => !is_linked,
+            // An answer goes with its call.
+            Likeness::Alike { .. } if row.d["phase"] == "res" => false,
+            Likeness::Alike { family, .. } => {
+                let last = last_times.entry(family).or_insert(f64::MIN);
+                if row.ts - *last >= ROUND_MS {
+                    *last = row.ts;
+                    tally.add(&likeness);
+                }
+                tally.count(&likeness) >= if is_linked { STREAM_FROM } else { ROUTINE_FROM }
+                    || tally.varies(family)
+            }
+        };
+        if is_again || row.cause.is_some_and(|cause| routine.contains(&cause)) {
+            routine.insert(row.seq);
+        }
+    }
+    routine
 }

@@ -1,6 +1,7 @@
 //! Waits for the work that an action caused, and for nothing else.
 
 use std::collections::HashSet;
+use std::sync::Arc;
 use std::time::Duration;
 
 use crosspane_operations::driving::{Acting, DEFAULT_SETTLE_MS};
@@ -18,6 +19,7 @@ use super::effects::{Aftermath, Beginning};
 use super::hands::not_to_repeat;
 use super::surface::{Fault, Surface};
 use crate::now;
+use crate::operations::folding::Chatter;
 
 /// A window that the action did not touch gets no longer than this to answer, after the one that it did.
 const BYSTANDER_TIME: Duration = Duration::from_millis(300);
@@ -37,8 +39,12 @@ impl<'a> Drive<'a> {
         let beginning = Beginning { after, ts: now(), tab_id: surface.tab_id.clone() };
         let mut reply = action.await?;
         reply["window"] = surface.name.as_str().into();
-        reply["effects"] =
-            json!(self.settle(surface, beginning, Instant::now() + bound).await?.into_effects());
+        let (chatter, _) = self.daemon.folding.chatter();
+        let aftermath = self.settle(surface, beginning, &chatter, Instant::now() + bound).await?;
+        let traffic = self.daemon.traffic.clone();
+        let effects =
+            self.daemon.store.read(move |timeline| aftermath.into_effects(timeline, &chatter, &traffic));
+        reply["effects"] = json!(effects.await?);
         Ok(reply)
     }
 
@@ -46,6 +52,7 @@ impl<'a> Drive<'a> {
         &self,
         acted_on: &Surface<'a>,
         beginning: Beginning,
+        chatter: &Arc<Chatter>,
         bound: Instant,
     ) -> Result<Aftermath, Failure> {
         let mut commits = self.daemon.store.commits();
@@ -61,10 +68,11 @@ impl<'a> Drive<'a> {
             self.daemon.store.settled().await;
             commits.mark_unchanged();
             let (beginning, left) = (beginning.clone(), bound.saturating_duration_since(Instant::now()));
+            let chatter = chatter.clone();
             let mut aftermath = self
                 .daemon
                 .store
-                .read(move |timeline| Aftermath::read(timeline, &beginning, reports, left))
+                .read(move |timeline| Aftermath::read(timeline, &chatter, &beginning, reports, left))
                 .await?;
 
             // A slow window is no bystander if the action has sent it something.
@@ -79,6 +87,7 @@ impl<'a> Drive<'a> {
             let may_grow = aftermath.crosses_processes()
                 && aftermath.row_count() != std::mem::replace(&mut known_rows, aftermath.row_count());
             if left.is_zero() || !(may_grow || aftermath.is_worth_waiting_for) {
+                aftermath.is_complete = silent.is_empty() && !may_grow;
                 aftermath.pending.extend(silent.into_iter().map(|name| format!("{name} does not answer")));
                 return Ok(aftermath);
             }

@@ -3,10 +3,13 @@
 use std::collections::HashSet;
 
 use crosspane_operations::causes::{Branch, Chain, EffectsOf, Tree, Why};
+use crosspane_operations::reading::Notices;
 use crosspane_operations::{Code, Failure};
 use crosspane_protocol::row::{Level, Row};
 use crosspane_timeline::{End, Filter, Reader, Result as Read};
+use serde::Serialize;
 
+use super::folding::fold_tree;
 use super::rows::{brief, get};
 use super::scope::Scope;
 use crate::Daemon;
@@ -15,6 +18,16 @@ use crate::Daemon;
 const LONGEST_CHAIN: usize = 5000;
 const SHOWN_LINKS: usize = 20;
 const SHOWN_LOGS: usize = 5;
+/// So many rows of a tree are looked at, to find its few lines.
+pub const MAX_TREE_ROWS: usize = 5000;
+
+#[derive(Serialize)]
+pub struct TreeReply {
+    #[serde(flatten)]
+    tree: Tree,
+    #[serde(flatten)]
+    notices: Notices,
+}
 
 pub async fn why(daemon: &Daemon, why: Why) -> Result<Chain, Failure> {
     let scope = Scope::of(daemon, why.session_id).await?;
@@ -58,23 +71,41 @@ pub async fn why(daemon: &Daemon, why: Why) -> Result<Chain, Failure> {
         .await
 }
 
-pub async fn effects(daemon: &Daemon, of: EffectsOf) -> Result<Tree, Failure> {
+pub async fn effects(daemon: &Daemon, EffectsOf { seq, n }: EffectsOf) -> Result<TreeReply, Failure> {
     daemon.sync().await;
-    let root = get(daemon, of.seq).await?;
-    let (mut tree, truncated) = daemon.store.read(move |timeline| tree_below(timeline, root, of.n)).await?;
-    tree.iter_mut().for_each(|branch| shrink(&mut branch.row));
-    Ok(Tree { tree, truncated })
+    let (root, folding) = (get(daemon, seq).await?, daemon.folding.clone());
+    let read = move |timeline: &Reader| {
+        let (mut tree, mut truncated) = tree_below(timeline, root, n.max(MAX_TREE_ROWS))?;
+        let (rows, mut notices) = (tree.len(), Notices::default());
+        if rows > n {
+            let (chatter, hint) = folding.chatter();
+            tree = fold_tree(tree, &chatter);
+            if tree.len() < rows {
+                notices.hints.push(format!("{} rows are folded; -n {rows} lists them", rows - tree.len()));
+            }
+            notices.hints.extend(hint);
+            truncated |= tree.len() > n;
+            tree.truncate(n);
+        }
+        tree.iter_mut().for_each(|branch| shrink(&mut branch.row));
+        Ok(TreeReply { tree: Tree { tree, truncated }, notices })
+    };
+    daemon.store.read(read).await
 }
 
 /// `root` and its effects, each followed by its own, and whether `limit` left any out.
 pub fn tree_below(timeline: &Reader, root: Row, limit: usize) -> Read<(Vec<Branch>, bool)> {
     let mut tree = Vec::new();
     let mut seen = HashSet::new();
-    let mut stack = vec![Branch { depth: 0, row: root }];
+    let mut stack = vec![Branch { depth: 0, row: root, repeats: None }];
     while let Some(branch) = stack.pop_if(|_| tree.len() < limit) {
         if seen.insert(branch.row.seq) {
             let effects = timeline.effects(branch.row.seq, limit.saturating_add(1))?;
-            stack.extend(effects.into_iter().rev().map(|row| Branch { depth: branch.depth + 1, row }));
+            stack.extend(effects.into_iter().rev().map(|row| Branch {
+                depth: branch.depth + 1,
+                row,
+                repeats: None,
+            }));
             tree.push(branch);
         }
     }

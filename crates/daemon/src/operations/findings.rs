@@ -1,109 +1,71 @@
 //! What goes wrong in multi-window apps, as `summary` points it out.
 
-use std::collections::{HashMap, HashSet};
+use std::cmp::Reverse;
+use std::collections::HashMap;
 
 use crosspane_operations::causes::{Finding, FindingKind};
+use crosspane_operations::reading::Listed;
 use crosspane_protocol::describe::describe;
-use crosspane_protocol::row::{Level, Row};
-use crosspane_protocol::shorten::cut_text;
-use crosspane_timeline::{End, Filter, Reader, Result};
+use crosspane_protocol::row::Row;
+use crosspane_timeline::{Reader, Result};
 
-use crate::now;
+use super::folding::{Chatter, gist};
+use super::traffic::{Cases, Traffic};
 
-/// Of each kind, the newest so many rows are looked at.
-const EXAMINED_ROWS: usize = 2000;
 const FINDINGS_A_KIND: usize = 5;
-/// A delivery this near to an emit of its name shows that someone heard it.
-const HEARD_WITHIN_MS: std::ops::Range<f64> = -100.0..3000.0;
-const TIME_TO_ARRIVE_MS: f64 = 100.0;
-const TIME_TO_ANSWER_MS: f64 = 2000.0;
 
-pub fn findings(timeline: &Reader, session_id: &str) -> Result<Vec<Finding>> {
-    let newest = |types: &[&str], level| {
-        let filter = Filter {
-            session_id: Some(session_id.into()),
-            types: types.iter().map(|t| (*t).into()).collect(),
-            level,
-            ..Filter::default()
-        };
-        timeline.find(&filter, End::Newest, EXAMINED_ROWS).map(|found| found.rows)
-    };
-    let (events, calls, errors) =
-        (newest(&["emit", "deliver"], None)?, newest(&["ipc"], None)?, newest(&[], Some(Level::Error))?);
-    let place = |row: &Row| row.window.clone().unwrap_or_else(|| "the host".into());
-
-    let mut heard = HashMap::<_, Vec<_>>::new();
-    for row in events.iter().filter(|row| row.t == "deliver" && row.d["listeners"] != 0) {
-        heard.entry(row.d["channel"].as_str()).or_default().push(row.ts);
-    }
-    let was_heard = |emit: &Row| {
-        heard
-            .get(&emit.d["channel"].as_str())
-            .is_some_and(|times| times.iter().any(|ts| HEARD_WITHIN_MS.contains(&(ts - emit.ts))))
-    };
-    // Tauri's own events go to every window's name for them, whether it listens or not.
-    let is_the_apps = |row: &Row| !row.d["channel"].as_str().unwrap_or_default().starts_with("tauri://");
-    let unheard = events.iter().filter(|row| {
-        row.t == "emit" && now() - row.ts > TIME_TO_ARRIVE_MS && is_the_apps(row) && !was_heard(row)
-    });
-
-    let answered: HashSet<_> =
-        calls.iter().filter(|row| row.d["phase"] == "res").map(|row| row.d["id"].as_str()).collect();
-    let unanswered = calls.iter().filter(|row| {
-        row.d["kind"] == "invoke"
-            && now() - row.ts > TIME_TO_ANSWER_MS
-            && !answered.contains(&row.d["id"].as_str())
-    });
-    let leaked = events.iter().filter(|row| row.d["leaked"] == true);
-
-    let mut all = fold(FindingKind::UnheardEvent, unheard, 1, |row| {
-        format!("{} emitted {}, and no window heard it", place(row), row.d["channel"])
-    });
-    all.extend(fold(FindingKind::LeakedListener, leaked, 1, |row| {
+pub fn in_traffic(timeline: &Reader, traffic: &Traffic, chatter: &Chatter) -> Result<Vec<Finding>> {
+    let unheard = |row: &Row| traffic.explain_unheard(timeline, row);
+    let leaked = |row: &Row| {
         let added = describe(row).source.map(|source| format!(" at {source}")).unwrap_or_default();
-        format!(
+        Ok(format!(
             "{} handles {} more than once: the listener added{added} was added again, and not removed",
             place(row),
             row.d["channel"]
-        )
-    }));
-    all.extend(fold(FindingKind::UnansweredCall, unanswered, 1, |row| {
-        format!("{} called {}, and got no answer", place(row), row.d["channel"])
-    }));
-    all.extend(fold(FindingKind::RepeatedError, errors.iter(), 2, |row| {
-        format!("in {}: {}", place(row), gist(row))
-    }));
+        ))
+    };
+    let unanswered = |row: &Row| Ok(format!("{} called {}, and got no answer", place(row), row.d["channel"]));
+
+    let mut all = Vec::new();
+    let mut add = |kind, cases: &Cases, message: &dyn Fn(&Row) -> Result<String>| -> Result<()> {
+        for (count, seq) in commonest(cases.0.values().copied()) {
+            // Retention may have deleted it.
+            if let Some(row) = timeline.get(seq)? {
+                all.push(Finding { kind, message: message(&row)?, count, seq });
+            }
+        }
+        Ok(())
+    };
+    add(FindingKind::UnheardEvent, &traffic.unheard_emits(chatter), &unheard)?;
+    add(FindingKind::UnheardSend, &traffic.unheard_sends, &unheard)?;
+    add(FindingKind::LeakedListener, &traffic.leaks, &leaked)?;
+    add(FindingKind::UnansweredCall, &traffic.unanswered_calls(), &unanswered)?;
     Ok(all)
 }
 
-/// What two rows of the same error have in common.
-pub fn gist(row: &Row) -> String {
-    let mut timeless = row.clone();
-    timeless.d.as_object_mut().map(|fields| fields.shift_remove("durationMs"));
-    let description = describe(&timeless);
-    let mut text = description.text;
-    cut_text(&mut text, 200);
-    text + &description.source.map(|source| format!(" at {source}")).unwrap_or_default()
+pub fn in_errors(errors: &[Listed]) -> Vec<Finding> {
+    let mut groups = HashMap::new();
+    for line in errors {
+        let (count, seq) =
+            groups.entry(format!("in {}: {}", place(&line.row), gist(&line.row))).or_insert((0, 0));
+        (*count, *seq) = (*count + line.count() as usize, line.row.seq.max(*seq));
+    }
+    let mut messages: HashMap<_, _> = groups.into_iter().map(|(message, case)| (case, message)).collect();
+    let repeated = commonest(messages.keys().copied().filter(|(count, _)| *count > 1));
+    let finding = |case @ (count, seq)| {
+        Some(Finding { kind: FindingKind::RepeatedError, message: messages.remove(&case)?, count, seq })
+    };
+    repeated.into_iter().filter_map(finding).collect()
 }
 
-/// One finding for each message that at least `threshold` rows have, the commonest first.
-fn fold<'r>(
-    kind: FindingKind,
-    rows: impl Iterator<Item = &'r Row>,
-    threshold: usize,
-    message: impl Fn(&Row) -> String,
-) -> Vec<Finding> {
-    let mut groups = HashMap::new();
-    for row in rows {
-        let (count, seq) = groups.entry(message(row)).or_insert((0, 0));
-        (*count, *seq) = (*count + 1, row.seq.max(*seq));
-    }
-    let mut found: Vec<_> = groups
-        .into_iter()
-        .map(|(message, (count, seq))| Finding { kind, message, count, seq })
-        .filter(|finding| finding.count >= threshold)
-        .collect();
-    found.sort_by_key(|finding| (std::cmp::Reverse(finding.count), finding.seq));
-    found.truncate(FINDINGS_A_KIND);
-    found
+/// Takes counts, each with the `seq` of its newest row.
+fn commonest(cases: impl Iterator<Item = (usize, i64)>) -> Vec<(usize, i64)> {
+    let mut cases: Vec<_> = cases.collect();
+    cases.sort_by_key(|(count, seq)| (Reverse(*count), *seq));
+    cases.truncate(FINDINGS_A_KIND);
+    cases
+}
+
+fn place(row: &Row) -> &str {
+    row.window.as_deref().unwrap_or("the host")
 }

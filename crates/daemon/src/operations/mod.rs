@@ -2,6 +2,7 @@
 
 pub mod causes;
 mod findings;
+pub mod folding;
 mod journey;
 mod overview;
 mod purge;
@@ -9,6 +10,7 @@ mod redact;
 mod reset;
 pub mod rows;
 pub mod scope;
+pub mod traffic;
 
 use std::sync::Arc;
 
@@ -51,8 +53,8 @@ async fn carry_out(daemon: &Arc<Daemon>, Request { session: named, operation, ..
     }
     match operation {
         Operation::Windows => reply(overview::windows(daemon).await?),
-        Operation::Tail(tail) => reply(rows::tail(daemon, tail, None).await?),
-        Operation::Search(search) => reply(rows::tail(daemon, search.tail, Some(search.text)).await?),
+        Operation::Tail(tail) => reply(rows::list(daemon, tail, None).await?),
+        Operation::Search(search) => reply(rows::list(daemon, search.tail, Some(search.text)).await?),
         Operation::Follow(follow) => reply(rows::follow(daemon, follow).await?),
         Operation::Get(get) => reply(json!({ "event": rows::get(daemon, get.seq).await? })),
         Operation::Summary(summary) => reply(overview::summary(daemon, summary.session_id).await?),

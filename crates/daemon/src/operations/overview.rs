@@ -4,20 +4,22 @@ use std::collections::HashSet;
 
 use crosspane_operations::Failure;
 use crosspane_operations::reading::{
-    Activity, AppStatus, SessionEntry, SessionList, SessionSummary, Status, WindowList, WindowSummary,
+    Activity, AppStatus, Listed, SessionEntry, SessionList, SessionSummary, Status, WindowList, WindowSummary,
 };
 use crosspane_protocol::frame::WindowState;
 use crosspane_protocol::row::Level;
 use crosspane_timeline::{End, Filter, Reader, Result as Read, Session};
 
-use super::findings::{findings, gist};
+use super::findings;
+use super::folding::{Fold, Folding, gist};
 use super::rows::brief;
 use super::scope::{Scope, final_crash};
 use crate::live::Peer;
 use crate::{Daemon, lock};
 
 const LAST_ERRORS: usize = 3;
-const EXAMINED_ERRORS: usize = 200;
+/// In lines, of which one stands for any number of repeats.
+const EXAMINED_ERRORS: usize = 500;
 
 pub async fn windows(daemon: &Daemon) -> Result<WindowList, Failure> {
     let scope = Scope::of(daemon, None).await?;
@@ -54,10 +56,28 @@ pub async fn summary(daemon: &Daemon, chosen: Option<String>) -> Result<SessionS
             activity: Activity::default(),
         })
         .collect();
-    daemon.store.read(move |timeline| count_rows(timeline, &session_id, summary)).await
+    let (folding, traffic) = (daemon.folding.clone(), daemon.traffic.clone());
+    let read = move |timeline: &Reader| {
+        count_rows(timeline, &session_id, &mut summary)?;
+        add_last_errors(timeline, &folding, &session_id, &mut summary)?;
+        let (chatter, hint) = folding.chatter();
+        summary.notices.hints.extend(hint);
+        summary.findings = traffic.with(timeline, &session_id, |traffic| {
+            if let skipped @ 1.. = traffic.skipped {
+                summary
+                    .notices
+                    .hints
+                    .push(format!("the findings leave out {skipped} older events and calls"));
+            }
+            findings::in_traffic(timeline, traffic, &chatter)
+        })?;
+        summary.findings.extend(findings::in_errors(&errors(timeline, &folding, &session_id, None)?));
+        Ok(summary)
+    };
+    daemon.store.read(read).await
 }
 
-fn count_rows(timeline: &Reader, session_id: &str, mut summary: SessionSummary) -> Read<SessionSummary> {
+fn count_rows(timeline: &Reader, session_id: &str, summary: &mut SessionSummary) -> Read<()> {
     for lane in timeline.lanes(session_id)? {
         let activity = match lane.window {
             None => summary.host.get_or_insert_default(),
@@ -74,21 +94,24 @@ fn count_rows(timeline: &Reader, session_id: &str, mut summary: SessionSummary) 
         *activity.counts.entry(lane.t.clone()).or_default() += lane.count;
         *summary.counts.entry(lane.t).or_default() += lane.count;
     }
+    Ok(())
+}
 
+fn add_last_errors(
+    timeline: &Reader,
+    folding: &Folding,
+    session_id: &str,
+    summary: &mut SessionSummary,
+) -> Read<()> {
     let windows = summary.windows.iter_mut().map(|window| (window.tab_id.as_str(), &mut window.activity));
     for (who, activity) in windows
         .chain(summary.host.as_mut().map(|host| ("host", host)))
         .filter(|(_, activity)| activity.errors > 0)
     {
-        let filter = Filter {
-            session_id: Some(session_id.into()),
-            windows: vec![who.into()],
-            level: Some(Level::Error),
-            ..Filter::default()
-        };
         // One row stands for all its repeats, which `findings` counts.
         let mut seen = HashSet::new();
-        let newest_first = timeline.find(&filter, End::Newest, EXAMINED_ERRORS)?.rows.into_iter().rev();
+        let newest_first =
+            errors(timeline, folding, session_id, Some(who))?.into_iter().rev().map(|line| line.row);
         activity.last_errors = newest_first.filter(|row| seen.insert(gist(row))).take(LAST_ERRORS).collect();
         activity.last_errors.reverse();
         for row in &mut activity.last_errors {
@@ -96,8 +119,17 @@ fn count_rows(timeline: &Reader, session_id: &str, mut summary: SessionSummary) 
             brief(row);
         }
     }
-    summary.findings = findings(timeline, session_id)?;
-    Ok(summary)
+    Ok(())
+}
+
+fn errors(timeline: &Reader, folding: &Folding, session_id: &str, window: Option<&str>) -> Read<Vec<Listed>> {
+    let filter = Filter {
+        session_id: Some(session_id.into()),
+        windows: window.map(str::to_owned).into_iter().collect(),
+        level: Some(Level::Error),
+        ..Filter::default()
+    };
+    Ok(folding.page(timeline, &filter, End::Newest, EXAMINED_ERRORS, Fold::Stretch)?.found.rows)
 }
 
 pub async fn history(daemon: &Daemon, limit: usize) -> Result<SessionList, Failure> {

@@ -3,12 +3,15 @@
 use std::collections::BTreeSet;
 use std::time::{Duration, Instant};
 
-use crosspane_operations::reading::{Events, Filters, Follow, MAX_ROWS, Notices, Tail};
+use crosspane_operations::reading::{
+    Events, Filters, Follow, Listed, Listing, MAX_ROWS, Notices, Repeats, Tail,
+};
 use crosspane_operations::{Code, Failure};
 use crosspane_protocol::row::{BUILT_IN_TYPES, Row};
 use crosspane_protocol::shorten::shorten;
 use crosspane_timeline::{End, Filter, Found};
 
+use super::folding::{Fold, Page};
 use super::scope::Scope;
 use crate::{Daemon, now};
 
@@ -19,7 +22,16 @@ const FOLLOW_ROWS: usize = 2000;
 /// How long a follower holds a row back for its cause to arrive.
 const CAUSE_PATIENCE: Duration = Duration::from_millis(200);
 
-pub async fn tail(daemon: &Daemon, tail: Tail, text: Option<String>) -> Result<Events, Failure> {
+/// For the daemon's own checks, which count rows and not lines.
+pub async fn tail(daemon: &Daemon, mut tail: Tail, text: Option<String>) -> Result<Events, Failure> {
+    tail.filters.all = true;
+    let Listing { session_id, events, cursor, omitted, may_omit_more, notices } =
+        list(daemon, tail, text).await?;
+    let events = events.into_iter().map(|line| line.row).collect();
+    Ok(Events { session_id, events, cursor, omitted, may_omit_more, notices })
+}
+
+pub async fn list(daemon: &Daemon, tail: Tail, text: Option<String>) -> Result<Listing, Failure> {
     if tail.n > MAX_ROWS {
         return Err(Code::InvalidInput
             .because(format!("-n may be at most {MAX_ROWS}"))
@@ -33,7 +45,7 @@ pub async fn tail(daemon: &Daemon, tail: Tail, text: Option<String>) -> Result<E
     let windows = resolve_windows(daemon, &tail, session_id.clone()).await?;
     let filter = Filter { session_id: session_id.clone(), ..filter(&tail.filters, windows, text) };
     let end = if filter.after.is_some() { End::Oldest } else { End::Newest };
-    let found = daemon.store.read(move |timeline| timeline.find(&filter, end, tail.n)).await?;
+    let Page { found, highlights_before, hint } = page(daemon, filter, end, tail.n, &tail).await?;
     for unknown in tail
         .filters
         .types
@@ -44,24 +56,42 @@ pub async fn tail(daemon: &Daemon, tail: Tail, text: Option<String>) -> Result<E
             .hints
             .push(format!("{unknown:?} is none of the built-in types: {}", BUILT_IN_TYPES.join(", ")));
     }
-    let seqs = || found.rows.iter().map(|row| row.seq);
-    if let (1.., Some(first), Some(last)) = (found.omitted, seqs().min(), seqs().max()) {
+    let first = found
+        .rows
+        .iter()
+        .map(|line| line.repeats.as_ref().map_or(line.row.seq, |repeats| repeats.first))
+        .min();
+    let last = found.rows.iter().map(|line| line.row.seq).max();
+    if let (1.., Some(first), Some(last)) = (found.omitted, first, last) {
         let count = format!("{}{}", if found.may_omit_more { "at least " } else { "" }, found.omitted);
-        notices.hints.push(match end {
-            End::Oldest => format!("{count} newer rows match; continue with --after {last}"),
-            End::Newest => {
+        notices.hints.push(match (end, highlights_before) {
+            (End::Oldest, _) => format!("{count} newer rows match; continue with --after {last}"),
+            (End::Newest, Some(seq)) => format!(
+                "of the rows before {seq}, only input, warnings and errors are listed; read the other {count} with --before {seq}"
+            ),
+            (End::Newest, None) => {
                 format!("{count} older rows match; read them with --before {first} or a larger -n")
             }
         });
     }
-    let mut events = events(found, end, &tail, notices);
-    if !tail.follow {
-        events.events.iter_mut().for_each(|row| row.session_id = None);
+    let folded: u64 = found.rows.iter().map(|line| line.count() - 1).sum();
+    if folded > 0 {
+        notices
+            .hints
+            .push(format!("{folded} more rows are folded into the lines with a count; --all lists them"));
     }
-    Ok(Events { session_id, ..events })
+    notices.hints.extend(hint);
+    let mut listing = listing(found, end, &tail, notices);
+    for line in listing.events.iter_mut().filter(|_| !tail.follow) {
+        line.row.session_id = None;
+        if !tail.filters.all {
+            line.repeats = line.repeats.take().and_then(Repeats::for_reader);
+        }
+    }
+    Ok(Listing { session_id, ..listing })
 }
 
-pub async fn follow(daemon: &Daemon, Follow { text, tail }: Follow) -> Result<Events, Failure> {
+pub async fn follow(daemon: &Daemon, Follow { text, tail }: Follow) -> Result<Listing, Failure> {
     let mut commits = daemon.store.commits();
     let mut after = tail.filters.after;
     let mut patience = None;
@@ -69,14 +99,13 @@ pub async fn follow(daemon: &Daemon, Follow { text, tail }: Follow) -> Result<Ev
     loop {
         commits.mark_unchanged();
         let filter = Filter { after, ..filter(&tail.filters, windows.clone(), text.clone()) };
-        let found =
-            daemon.store.read(move |timeline| timeline.find(&filter, End::Oldest, FOLLOW_ROWS)).await?;
+        let found = page(daemon, filter, End::Oldest, FOLLOW_ROWS, &tail).await?.found;
         if found.awaits_cause && patience.get_or_insert_with(Instant::now).elapsed() < CAUSE_PATIENCE {
             let _ = tokio::time::timeout(CAUSE_PATIENCE / 4, commits.changed()).await;
             continue;
         }
         if !found.rows.is_empty() {
-            return Ok(events(found, End::Oldest, &tail, Notices::default()));
+            return Ok(listing(found, End::Oldest, &tail, Notices::default()));
         }
         after = after.max(Some(found.head));
         commits.changed().await.map_err(Failure::internal)?;
@@ -93,21 +122,33 @@ pub fn brief(row: &mut Row) {
     row.cut = shorten(&mut row.d, ROW_BYTES);
 }
 
-fn events(found: Found, end: End, tail: &Tail, mut notices: Notices) -> Events {
+async fn page(daemon: &Daemon, filter: Filter, end: End, limit: usize, tail: &Tail) -> Result<Page, Failure> {
+    let fold = match tail.folds() {
+        false => Fold::Nothing,
+        true if tail.filters.all => Fold::OnlyMark,
+        // A follower joins its replies, so each must be a whole stretch.
+        true if tail.follow => Fold::Stretch,
+        true => Fold::StretchAndHighlights,
+    };
+    let folding = daemon.folding.clone();
+    daemon.store.read(move |timeline| folding.page(timeline, &filter, end, limit, fold)).await
+}
+
+fn listing(found: Found<Listed>, end: End, tail: &Tail, mut notices: Notices) -> Listing {
     let Found { mut rows, omitted, may_omit_more, head, .. } = found;
     if !tail.full {
-        rows.iter_mut().for_each(brief);
+        rows.iter_mut().for_each(|line| brief(&mut line.row));
     }
-    if rows.iter().any(|row| row.cut) {
+    if rows.iter().any(|line| line.row.cut) {
         notices.hints.push("long rows are cut; `get SEQ` or --full prints them whole".into());
     }
     let cursor = match end {
         End::Oldest if omitted > 0 => {
-            rows.iter().map(|row| row.seq).max().or(tail.filters.after).unwrap_or(0)
+            rows.iter().map(|line| line.row.seq).max().or(tail.filters.after).unwrap_or(0)
         }
         _ => head,
     };
-    Events { session_id: None, events: rows, cursor, omitted, may_omit_more, notices }
+    Listing { session_id: None, events: rows, cursor, omitted, may_omit_more, notices }
 }
 
 fn filter(filters: &Filters, windows: Vec<String>, text: Option<String>) -> Filter {

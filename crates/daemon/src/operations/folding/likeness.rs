@@ -1,0 +1,155 @@
+//! What a row has in common with its repeats.
+
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::sync::Arc;
+
+use crosspane_protocol::describe::describe;
+use crosspane_protocol::row::{Level, Row, opens_page};
+use crosspane_protocol::shorten::cut_text;
+use serde_json::Value;
+
+use super::Chatter;
+
+/// Fields that differ in every row, and say nothing of what happened.
+const INCIDENTAL: [&str; 5] = ["id", "durationMs", "requestHeaders", "responseHeaders", "sseId"];
+/// Fields with the app's own data, in which even words may change from one repeat to the next.
+const DATA: [&str; 9] =
+    ["payload", "args", "result", "value", "state", "fields", "requestBody", "responseBody", "sseData"];
+/// Fields whose number is a category.
+const CODES: [&str; 3] = ["status", "listeners", "code"];
+
+#[derive(Clone)]
+pub enum Likeness {
+    /// A person's input, a page's start and the like. It is never folded.
+    Unique,
+    Chatter {
+        key: u64,
+        name: Arc<str>,
+    },
+    /// Rows of one `form` differ only in numbers and ids, and failures not even in those. Rows of
+    /// one `family` also differ in the words of their data.
+    Alike {
+        family: u64,
+        form: u64,
+        has_action: bool,
+    },
+}
+
+impl Likeness {
+    /// `action` is the input that the row goes back to. Its rows are never like another's.
+    pub fn of(row: &Row, action: Option<i64>, chatter: &Chatter) -> Self {
+        if is_action(row)
+            || opens_page(&row.t, &row.d)
+            || matches!(row.t.as_str(), "load" | "window" | "dialog" | "crash" | "gap")
+        {
+            return Self::Unique;
+        }
+        let mut family = DefaultHasher::new();
+        row.session_id.hash(&mut family);
+        if let Some(name) = chatter.of(row) {
+            name.hash(&mut family);
+            return Self::Chatter { key: family.finish(), name: name.clone() };
+        }
+        let level = Level::of(&row.t, &row.d);
+        (&row.tab, &row.t, level, action).hash(&mut family);
+        let mut form = DefaultHasher::new();
+        match &row.d {
+            Value::Object(fields) => fields.iter().for_each(|(name, value)| {
+                hash_field(&row.t, name, value, &mut family, &mut form);
+            }),
+            other => hash_value(other, &mut family),
+        }
+        if level >= Some(Level::Warn) {
+            gist(row).hash(&mut form);
+        }
+        let family = family.finish();
+        family.hash(&mut form);
+        Self::Alike { family, form: form.finish(), has_action: action.is_some() }
+    }
+}
+
+/// Input by a person or an agent.
+pub fn is_action(row: &Row) -> bool {
+    row.t == "input" && row.d["scripted"] != true
+}
+
+/// What two rows of the same error have in common.
+pub fn gist(row: &Row) -> String {
+    let mut timeless = row.clone();
+    timeless.d.as_object_mut().map(|fields| fields.shift_remove("durationMs"));
+    let description = describe(&timeless);
+    let mut text = description.text;
+    cut_text(&mut text, 200);
+    text + &description.source.map(|source| format!(" at {source}")).unwrap_or_default()
+}
+
+fn hash_field(t: &str, name: &str, value: &Value, family: &mut DefaultHasher, form: &mut DefaultHasher) {
+    name.hash(family);
+    match (t, name, value) {
+        _ if INCIDENTAL.contains(&name) => {}
+        (_, _, Value::Number(code)) if CODES.contains(&name) => code.hash(family),
+        (_, "source", _) => value.hash(family),
+        // The texts that are logged are the message, and the rest is its data.
+        ("console", "args", Value::Array(arguments)) => {
+            for argument in arguments {
+                hash_value(argument, if argument.is_string() { family } else { form });
+            }
+        }
+        ("console", "text", _) => {}
+        (_, "url", Value::String(url)) => {
+            let (path, query) = url.split_once('?').unwrap_or((url, ""));
+            hash_text(path, family);
+            hash_text(query, form);
+        }
+        _ if DATA.contains(&name) || (t, name) == ("screen", "text") => {
+            hash_keys(value, family);
+            hash_value(value, form);
+        }
+        _ => hash_value(value, family),
+    }
+}
+
+/// The top keys that have a value, so that `{file, error}` is not like `{file}`.
+fn hash_keys(value: &Value, hasher: &mut DefaultHasher) {
+    let first = value.get(0).unwrap_or(value);
+    for (key, _) in first.as_object().into_iter().flatten().filter(|(_, member)| !member.is_null()) {
+        hash_text(key, hasher);
+    }
+}
+
+/// Leaves out numbers, and the length of a run of items that are alike.
+fn hash_value(value: &Value, hasher: &mut DefaultHasher) {
+    std::mem::discriminant(value).hash(hasher);
+    match value {
+        Value::Null | Value::Number(_) => {}
+        Value::Bool(flag) => flag.hash(hasher),
+        Value::String(text) => hash_text(text, hasher),
+        Value::Array(items) => {
+            let mut last = None;
+            for item in items {
+                let mut own = DefaultHasher::new();
+                hash_value(item, &mut own);
+                let own = own.finish();
+                if last.replace(own) != Some(own) {
+                    own.hash(hasher);
+                }
+            }
+        }
+        Value::Object(members) => members.iter().for_each(|(key, member)| {
+            hash_text(key, hasher);
+            hash_value(member, hasher);
+        }),
+    }
+}
+
+/// Takes the words alone: no digits, no punctuation, and nothing that reads as a hexadecimal id.
+fn hash_text(text: &str, hasher: &mut DefaultHasher) {
+    for word in text.as_bytes().split(|byte| byte.is_ascii() && !byte.is_ascii_alphanumeric()) {
+        let is_id = word.iter().all(u8::is_ascii_hexdigit)
+            && (word.len() >= 4 || word.iter().any(u8::is_ascii_digit));
+        if !is_id {
+            word.split(u8::is_ascii_digit).for_each(|letters| hasher.write(letters));
+        }
+    }
+    hasher.write_u8(0xff);
+}

@@ -1,0 +1,123 @@
+//! The lines for the rows that pass a filter.
+
+use std::collections::HashMap;
+
+use crosspane_operations::reading::{Listed, Repeats};
+use crosspane_protocol::row::Level;
+use crosspane_timeline::{End, Filter, Found, Reader, Result};
+
+use super::{Folding, Tally};
+
+/// How many rows are looked at, in turn, until the page is full. The last bounds the cost of a reply.
+const LOOKS: [usize; 3] = [500, 4000, 20_000];
+/// Beside a page that goes on from another, so many rows are counted too, or a short one would have no repeats.
+const NEIGHBOURS: usize = 5000;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Fold {
+    Nothing,
+    /// Every row is listed, and each repeat has the key of its line.
+    OnlyMark,
+    /// The lines stand for all the rows of a stretch.
+    Stretch,
+    /// The same, and lines that are left over go to older input, warnings and errors.
+    StretchAndHighlights,
+}
+
+pub struct Page {
+    pub found: Found<Listed>,
+    /// Of the rows before this one, only highlights were looked at.
+    pub highlights_before: Option<i64>,
+    /// A mistake in `crosspane.toml`.
+    pub hint: Option<String>,
+}
+
+impl Folding {
+    /// Like [`Reader::find`], with `limit` and the result in lines. `omitted` still counts rows.
+    pub fn page(
+        &self,
+        timeline: &Reader,
+        filter: &Filter,
+        end: End,
+        limit: usize,
+        fold: Fold,
+    ) -> Result<Page> {
+        if fold == Fold::Nothing || limit == 0 {
+            let found = timeline.find(filter, end, limit)?;
+            let Found { rows, awaits_cause, omitted, may_omit_more, head } = found;
+            let rows = rows.into_iter().map(Listed::from).collect();
+            let found = Found { rows, awaits_cause, omitted, may_omit_more, head };
+            return Ok(Page { found, highlights_before: None, hint: None });
+        }
+        let (chatter, hint) = self.chatter();
+        let likenesses = |seqs: &[i64]| self.likenesses(timeline, &chatter, seqs);
+        let mut looks = LOOKS.into_iter().filter(|_| fold != Fold::OnlyMark).map(|look| look.max(limit));
+        let mut look = looks.next().unwrap_or(limit);
+        let neighbours = |side: Option<Filter>, end| match side {
+            Some(side) => likenesses(&timeline.find_seqs(&side, end, NEIGHBOURS)?.rows),
+            None => Ok(Vec::new()),
+        };
+        let beyond = |before: i64| Filter { after: Some(before - 1), before: None, ..filter.clone() };
+        let later = neighbours(filter.before.map(beyond), End::Oldest)?;
+        let mut highlights_before = None;
+        let (seqs, lines) = loop {
+            let seqs = timeline.find_seqs(filter, end, look)?;
+            let mut rows = likenesses(&seqs.rows)?;
+            let start = rows.first().map(|(seq, _)| *seq);
+            let older = Filter { before: start, after: None, ..filter.clone() };
+            let has_earlier = end == End::Oldest || fold == Fold::OnlyMark;
+            let earlier = neighbours(start.filter(|_| has_earlier).map(|_| older.clone()), End::Newest)?;
+            let lines_of = |rows: &[(i64, _)]| {
+                let tally = Tally::of(earlier.iter().chain(rows).chain(&later).map(|(_, row)| row));
+                match (fold, end) {
+                    (Fold::OnlyMark, _) => {
+                        rows.iter().map(|(seq, row)| (*seq, tally.repeat(*seq, row))).collect()
+                    }
+                    (_, End::Oldest) => tally.lines(rows, limit),
+                    (_, End::Newest) => tally.lines(rows.iter().rev(), limit),
+                }
+            };
+            let lines = lines_of(&rows);
+            if seqs.omitted == 0 || rows_in(&lines) < rows.len() as u64 {
+                break (seqs, lines);
+            }
+            match looks.next() {
+                Some(further) => look = further,
+                None if fold == Fold::StretchAndHighlights && end == End::Newest && lines.len() < limit => {
+                    highlights_before = start;
+                    rows.splice(..0, likenesses(&highlights(timeline, older)?)?);
+                    break (seqs, lines_of(&rows));
+                }
+                None => break (seqs, lines),
+            }
+        };
+
+        let omitted = (seqs.omitted + seqs.rows.len() as u64).saturating_sub(rows_in(&lines));
+        // A line shows the newest of its rows, and has that one's place.
+        let newest = |(seq, repeats): (i64, Option<Repeats>)| {
+            (repeats.as_ref().map_or(seq, |line| line.last), repeats)
+        };
+        let mut lines: HashMap<_, _> = lines.into_iter().map(newest).collect();
+        let (rows, awaits_cause) = timeline.rows_at(&Vec::from_iter(lines.keys().copied()))?;
+        let rows =
+            rows.into_iter().map(|row| Listed { repeats: lines.remove(&row.seq).flatten(), row }).collect();
+        let found = Found { rows, awaits_cause, omitted, may_omit_more: seqs.may_omit_more, head: seqs.head };
+        Ok(Page { found, highlights_before, hint })
+    }
+}
+
+fn rows_in(lines: &[(i64, Option<Repeats>)]) -> u64 {
+    lines.iter().map(|(_, repeats)| repeats.as_ref().map_or(1, |repeats| repeats.count)).sum()
+}
+
+/// Input, warnings and errors have lanes of their own, so no number of other rows makes this slow.
+fn highlights(timeline: &Reader, filter: Filter) -> Result<Vec<i64>> {
+    let newest = |filter| timeline.find_seqs(&filter, End::Newest, LOOKS[1]).map(|found| found.rows);
+    let mut seqs = newest(Filter { level: filter.level.max(Some(Level::Warn)), ..filter.clone() })?;
+    if filter.types.is_empty() || filter.types.iter().any(|t| t == "input") {
+        seqs.extend(newest(Filter { types: vec!["input".into()], ..filter })?);
+    }
+    seqs.sort_unstable();
+    seqs.dedup();
+    Ok(seqs)
+}

@@ -1,0 +1,265 @@
+// A busy app stays readable.
+
+import { join } from 'node:path'
+import { describe, expect, test } from 'vitest'
+import { call, click, log, makeBusy, noise, recorder, times } from './support/busy'
+import { electron, hosts, openPage, startApp } from './support/hosts'
+import { Agent } from './support/mcp'
+import { built, root } from './support/paths'
+import { Project } from './support/project'
+import { send } from './support/site'
+import { until } from './support/wait'
+
+const counted = (rows) => rows.reduce((sum, row) => sum + (row.repeats?.count ?? 1), 0)
+const name = ({ t, d }) => d.text ?? d.message ?? d.name ?? `${d.phase ?? t} ${d.channel ?? d.url}`
+const lines = (rows) =>
+  rows.map((row) => (row.repeats ? `${row.repeats.count} × ${row.repeats.chatter ?? name(row)}` : name(row)))
+
+async function recording(options) {
+  const project = new Project(options)
+  return { project, record: await recorder(project) }
+}
+
+describe.each(hosts)('$name', (host) => {
+  test('under an event at 60 Hz, a poll and a clock, every reader shows the click and its error', async () => {
+    const { project, app } = await startApp(host)
+    await makeBusy(app)
+    const grown = async (rows) => {
+      const count = async () => (await project.data('tail', '-n', 0)).omitted
+      const start = await count()
+      await until(`${rows} more rows`, async () => (await count()) > start + rows, 60_000)
+    }
+    await grown(200)
+    const follower = project.launch(built('crosspane'), ['tail', '--follow', '--human'])
+    await until('it follows', () => follower.stdout)
+
+    // With this bound, only a wait that ends with the action's own work can end within the test's time.
+    const { effects } = await project.data('click', '--text', 'Save', '--settle', 600_000)
+    expect(effects.ipc).toEqual([expect.stringContaining('← echo'), expect.stringContaining('← announce')])
+    expect(effects.errors).toEqual([expect.stringContaining('TypeError')])
+    expect(effects.unheard).toBeUndefined()
+    const misspelt = await project.data('click', '--text', 'Misspell', '--settle', 600_000)
+    const unheard = /emitted "curency-changed", and no window heard it; main .* "currency-changed"/
+    expect(misspelt.effects.unheard).toEqual([expect.stringMatching(unheard)])
+    await grown(2500)
+
+    const { events, omitted, hints } = await project.data('tail')
+    const single = events.filter((row) => !row.repeats)
+    expect(single.map(name)).toEqual(expect.arrayContaining(['Save', expect.stringContaining('TypeError')]))
+    // The click's call is like the poll's in all but its cause.
+    expect(single.filter((row) => JSON.stringify(row.d.args)?.includes('"poll":0'))).toHaveLength(1)
+    expect(lines(events.filter((row) => row.repeats?.count > 5))).toEqual(
+      expect.arrayContaining(
+        [/emit position/, /deliver position/, /req echo/, /res echo/, /× \d{4}-/].map((text) =>
+          expect.stringMatching(text),
+        ),
+      ),
+    )
+    expect(counted(events) + omitted).toBeGreaterThan(2700)
+    expect(hints.join()).toContain('--all')
+    expect((await project.data('summary')).findings).toMatchObject([
+      { message: expect.stringMatching(unheard) },
+    ])
+    const agent = await Agent.attach(project)
+    expect((await agent.data('session_tail')).events.map(name)).toContain('Save')
+
+    expect(follower.stdout).toMatch(/click button "Save".*TypeError.*×\d+ position/s)
+    expect(follower.stdout.split('\n').length).toBeLessThan(200)
+  })
+
+  test('an action that sets off an endless stream of events does not wait for its end', async () => {
+    const { project, app } = await startApp(host)
+    await app.run('main', async () => {
+      const next = (n) => fixture.invoke('announce_later', { channel: 'tick', payload: n + 1, ms: 5 })
+      await fixture.listen('tick', next)
+      const onclick = () => next(0)
+      document.body.append(Object.assign(document.createElement('button'), { textContent: 'Start', onclick }))
+    })
+    const { effects } = await project.data('click', '--text', 'Start', '--settle', 600_000)
+    expect(effects.events).toEqual([expect.stringMatching(/main: tick 1 ×\d+$/)])
+    expect(effects.folded).toBeUndefined()
+  })
+
+  test('a reload does not wait for the polls of the new page, but for its first work', async () => {
+    const start = () => {
+      const poll = async () => {
+        for (let n = 0; ; n++) await fetch(`/status?n=${n}`)
+      }
+      poll()
+      fetch('/slow')
+    }
+    const later = (ms) => (response) => setTimeout(send('text/plain', 'fine'), ms, response)
+    const { project } = await openPage(host, start, { routes: { '/status': later(50), '/slow': later(900) } })
+    const { effects } = await project.data('reload', '--window', 'page', '--settle', 600_000)
+    expect(effects.requests).toContainEqual(expect.stringMatching(/← GET .*\/slow 200/))
+    expect(effects.pending).toBeUndefined()
+    expect((await project.data('search', '/status', '-n', 0)).omitted).toBeLessThan(450)
+  })
+})
+
+test('electron: a library’s calls do not hide the app’s own, and a send that the host ignores is found', async () => {
+  const { project, app } = await startApp(electron)
+  project.write('crosspane.toml', '[chatter]\nchannels = ["doub*"]')
+  await app.run('main', () => {
+    fixture.listen('pong', () => {})
+    const onclick = () => {
+      for (let n = 0; n < 700; n++) fixture.sendSync('double', n)
+      fixture.send('ping', 'heard')
+      fixture.send('pnig', 'lost')
+      fixture.invoke('echo', { value: 'own' })
+    }
+    document.body.append(Object.assign(document.createElement('button'), { textContent: 'Go', onclick }))
+  })
+  const { effects } = await project.data('click', '--text', 'Go', '--settle', 600_000)
+  expect(effects.ipc).toEqual([/→ ping/, /→ pnig/, /← echo "own"/].map((text) => expect.stringMatching(text)))
+  expect(effects.folded).toEqual([expect.stringMatching(/^chatter of doub\* ×1400; .*effects \d+ -n/)])
+  const unheard = /main sent "pnig", and the host has no listener for it; .*"ping"/
+  expect(effects.unheard).toEqual([expect.stringMatching(unheard)])
+  expect((await project.data('summary')).findings).toContainEqual(
+    expect.objectContaining({ kind: 'unheard-send', message: expect.stringMatching(unheard) }),
+  )
+
+  const { tree, truncated, hints } = await project.data('effects', effects.root)
+  expect(lines(tree)).toEqual(expect.arrayContaining(['Go', '1400 × doub*', 'res echo']))
+  expect(truncated).toBe(false)
+  const whole = await project.data('effects', effects.root, '-n', /-n (\d+)/.exec(hints[0])[1])
+  expect(whole.tree).toHaveLength(counted(tree))
+})
+
+test('electron: what Vite’s own client says is one line', async () => {
+  const { project, app } = await startApp(electron)
+  const { createServer } = await import('vite')
+  const [pages, cacheDir] = [join(root, 'tests/fixtures/pages'), join(project.folder, 'vite')]
+  const options = { server: { host: '127.0.0.1' }, optimizeDeps: { noDiscovery: true }, logLevel: 'silent' }
+  const vite = await (await createServer({ root: pages, cacheDir, configFile: false, ...options })).listen()
+  project.cleanups.push(() => vite.close())
+  await app.open('page', `${vite.resolvedUrls.local[0]}popup.html`)
+  await project.row((row) => row.d.text === '[vite] connected.')
+  const { events } = await project.data('tail', '--window', 'page', '--type', 'ws,console')
+  expect(lines(events).sort()).toEqual([expect.stringMatching(/^\d+ × Vite$/), 'first script 1'])
+})
+
+test('what differs in a way that matters keeps its line, and every row is counted', async () => {
+  const { project, record } = await recording()
+  const file = (n) => n.toString(26).replace(/\d/g, (digit) => 'qrstuvwxyz'[digit])
+  await record([
+    ...noise(300),
+    ...call('status', { n: 1 }, { error: 'no disk' }),
+    ...call('status', { n: 2 }, { result: { state: 'stalled', load: 1 } }),
+    ...times(6, (n) => [click('Add'), ['screen', { role: 'status', text: `${n} items` }]]),
+    ...times(100, (n) => [['emit', { channel: 'copied', payload: { file: `x${file(n)}` } }]]),
+    ['emit', { channel: 'copied', payload: { file: 'x', problem: 'denied' } }],
+    ...times(30, () => [log('code 404', 'error')]),
+    log('code 500', 'error'),
+    ...noise(300),
+  ])
+  const { events, omitted } = await project.data('tail')
+  expect(lines(events)).toEqual([
+    'res status',
+    'res status',
+    ...times(6, (n) => ['Add', `${n} items`]),
+    '100 × emit copied',
+    'emit copied',
+    '30 × code 404',
+    'code 500',
+    '600 × emit position',
+    '600 × deliver position',
+    '602 × req status',
+    '600 × res status',
+    expect.stringMatching(/^600 × it is/),
+  ])
+  expect(omitted).toBe(0)
+  expect(lines((await project.data('search', 'status', '--type', 'ipc')).events)).toHaveLength(4)
+
+  const all = await project.data('tail', '--all', '-n', 5000)
+  expect(all.events).toHaveLength(counted(events))
+  expect((await project.data('tail', '--after', 0, '-n', 5000)).events).toEqual(all.events)
+  let [forward, back] = [0, 0]
+  for (let page = { cursor: 0, omitted: 1 }; page.omitted > 0; forward += counted(page.events))
+    page = await project.data('tail', '--fold', '--after', page.cursor, '-n', 8)
+  for (let before = 1e9; before; ) {
+    const page = await project.data('tail', '--before', before, '-n', 8)
+    back += counted(page.events)
+    before = /--before (\d+)/.exec(page.hints)?.[1]
+  }
+  expect([forward, back]).toEqual([all.events.length, all.events.length])
+})
+
+test('input, errors and findings outlast any number of repeats', async () => {
+  const { project, record } = await recording()
+  await record([
+    ...call('plugin:event|listen', { event: 'user:saved' }),
+    click('Save'),
+    ['emit', { channel: 'userSaved', payload: null }, 1],
+    ['emit', { channel: 'unrelated', payload: null }],
+    ['emit', { carrier: 'port', channel: 'port', payload: 'for a worker' }],
+    ['emit', { channel: 'log://log', payload: { level: 3 } }],
+    ...times(2, () => [['error', { message: 'rare' }]]),
+    call('stuck', {})[0],
+    ['ipc', { phase: 'req', kind: 'sendToHost', id: 'one-way', channel: 'told' }],
+    ...times(2500, (n) => [['error', { message: `frame ${n} is late` }]]),
+    ...noise(4500),
+  ])
+  const { events, omitted, hints } = await project.data('tail')
+  expect(lines(events).slice(0, 4)).toEqual(['Save', 'rare', 'rare', '2500 × frame 2499 is late'])
+  expect(counted(events) + omitted).toBe(25_011)
+  expect(hints.join()).toMatch(/only input, warnings and errors.*--before \d+/)
+  const findings = async () => (await project.data('summary')).findings.map((f) => `${f.count} ${f.message}`)
+  await expect
+    .poll(findings)
+    .toEqual([
+      '1 main emitted "userSaved", and no window heard it; main listened for "user:saved"',
+      '1 main emitted "unrelated", and no window heard it',
+      '1 main called "stuck", and got no answer',
+      '2500 in main: frame 2499 is late',
+      '2 in main: rare',
+    ])
+  const { lastErrors } = (await project.data('summary')).windows[0]
+  expect(lastErrors.map(name)).toEqual(['rare', 'frame 2499 is late'])
+})
+
+test('the usual libraries’ chatter is one line each, unless it fails', async () => {
+  const { project, record } = await recording()
+  const sent = (channel, args) => ['ipc', { phase: 'req', kind: 'send', channel, args }]
+  const frame = (payload) => ['ws', { phase: 'recv', url: 'ws://localhost:3000/ws', payload }]
+  await record([
+    ...call('REMOTE_BROWSER_MEMBER_GET', [], { result: { type: 'value' } }),
+    ...call('REMOTE_BROWSER_MEMBER_CALL', [], { result: { type: 'exception' } }),
+    ...['info', 'error'].map((level) => sent('__ELECTRON_LOG__', [{ level, data: ['hello'] }])),
+    ...[3, 5].flatMap((level) => call('plugin:log|log', { level, message: 'hello' })),
+    log('[webpack-dev-server] Server started'),
+    frame('{"type":"still-ok"}'),
+    frame('{"type":"chat"}'),
+    log('[vite] failed to connect to websocket.', 'error'),
+  ])
+  expect(lines((await project.data('tail')).events)).toEqual([
+    '3 × @electron/remote',
+    'res REMOTE_BROWSER_MEMBER_CALL',
+    '1 × electron-log',
+    'req __ELECTRON_LOG__',
+    'req plugin:log|log',
+    '3 × tauri-plugin-log',
+    '2 × webpack-dev-server',
+    'recv ws://localhost:3000/ws',
+    '[vite] failed to connect to websocket.',
+  ])
+})
+
+test('crosspane.toml names more chatter, an edit counts at once, and a mistake is told', async () => {
+  const { project, record } = await recording({ files: { 'crosspane.toml': '' } })
+  const answer = (status) => ['network', { phase: 'res', url: 'http://localhost/health?deep', status }]
+  await record([log('[stats] a'), log('[stats] b'), log('s stays'), answer(200), answer(503)])
+  const tail = () => project.data('tail')
+  expect((await tail()).events).toHaveLength(5)
+  project.write('crosspane.toml', '[chatter]\nmessages = ["[stats]*"]\nurls = ["*/health*"]')
+  expect(lines((await tail()).events)).toEqual([
+    '2 × [stats]*',
+    's stays',
+    '1 × */health*',
+    'res http://localhost/health?deep',
+  ])
+  project.write('crosspane.toml', '[chatter]\nmesages = []')
+  const { events, hints } = await tail()
+  expect(events).toHaveLength(5)
+  expect(hints).toEqual([expect.stringMatching(/crosspane\.toml: line 2: unknown field `mesages`/)])
+})
