@@ -16,6 +16,7 @@ import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { afterAll, beforeAll, describe, expect, test } from 'vitest'
 import { runElectron } from './support/hosts'
+import { pathWith, RUST_HOMES } from './support/init'
 import { built, root, target } from './support/paths'
 import { finish, isRunning } from './support/processes'
 import { Project } from './support/project'
@@ -103,8 +104,7 @@ const TAURI_APP = {
 `,
   'src-tauri/build.rs': 'fn main() { tauri_build::build() }',
   'src-tauri/src/main.rs': `fn main() {
-    // Crosspane
-    builder.setup(|_| Ok(println!("the host is up"))).run(tauri::generate_context!()).unwrap()
+    tauri::Builder::default().setup(|_| Ok(println!("the host is up"))).run(tauri::generate_context!()).unwrap()
   }`,
   'src-tauri/tauri.conf.json': JSON.stringify({
     identifier: 'com.example.new',
@@ -120,7 +120,6 @@ const ELECTRON_APP = {
   'electron/package.json': '{ "name": "electron", "version": "41.1.0" }',
   'main.js': `
     const { app, BrowserWindow } = require('electron')
-    // Crosspane
     app.whenReady().then(() => {
       for (const page of ['index', 'settings']) new BrowserWindow().loadFile('pages/' + page + '.html')
       console.log('the host is up')
@@ -141,11 +140,14 @@ class NewApp extends Project {
     return JSON.parse(await succeed(program, [...words, ...args], options)).data
   }
 
-  /** `init` looks for agents, and must find none of this machine's. */
-  async init(sourceFile) {
-    const data = await this.crosspane(['init', '--yes'], { PATH: emptyFolder })
-    this.write(sourceFile, this.read(sourceFile).replace('// Crosspane', data.line))
-    return data
+  /** npm's cache is empty, so that it fails if it needs anything from a registry. */
+  init() {
+    return this.crosspane(['init', '--yes'], {
+      ...RUST_HOMES,
+      PATH: pathWith(join(this.folder, 'bin'), ['cargo', 'rustc', 'node', 'npm', 'git', 'sh']),
+      npm_config_cache: join(this.folder, 'npm'),
+      npm_config_offline: 'true',
+    })
   }
 
   /** The program of the daemon that a plugin has started. Any command would start one too. */
@@ -202,7 +204,7 @@ describe('after `cargo install --git`', { timeout: BUILD_MS }, () => {
     const crate = join(app.cwd, 'src-tauri')
     cpSync(join(root, 'examples/quotation/src-tauri/icons'), join(crate, 'icons'), { recursive: true })
     cpSync(join(root, 'Cargo.lock'), join(crate, 'Cargo.lock'))
-    await app.init('src-tauri/src/main.rs')
+    await app.init()
     expect(app.read('src-tauri/Cargo.toml')).toContain(
       `{ git = "${url}", rev = "${commit}", optional = true }`,
     )
@@ -214,9 +216,8 @@ describe('after `cargo install --git`', { timeout: BUILD_MS }, () => {
 
   test('a new Electron app installs the package from a git URL, and nothing with it', async () => {
     const app = new NewApp(ELECTRON_APP, bin, binary)
-    await app.init('main.js')
+    await app.init()
     expect(JSON.parse(app.read('package.json')).devDependencies.crosspane).toBe(`git+${url}#${commit}`)
-    await offline(app, 'npm', 'install')
     expect(readdirSync(join(app.cwd, 'node_modules'))).toEqual([
       '.package-lock.json',
       'crosspane',
@@ -265,7 +266,7 @@ describe('after `cargo xtask dist`', () => {
     const { app, binary } = await appWith(tarballs)
     await offline(app, 'npm', 'ci')
     expect(await offline(app, 'npx', '--no', '--', 'crosspane', '--version')).toBe(`crosspane ${version}`)
-    expect((await app.init('main.js')).changes).toMatchObject([{ file: 'crosspane.toml' }])
+    expect((await app.init()).changes).toMatchObject([{ file: 'main.js' }, { file: 'crosspane.toml' }])
     runElectron(app, ['.'])
     await app.expectMainJob(binary)
   })

@@ -6,6 +6,7 @@ import { expect, test } from 'vitest'
 import { App } from './support/app'
 import { Client } from './support/client'
 import { electronFiles, tauri } from './support/hosts'
+import { findings, pathWith, RUST_HOMES } from './support/init'
 import { installInto } from './support/install'
 import { Agent } from './support/mcp'
 import { built, root, target } from './support/paths'
@@ -16,74 +17,73 @@ import { until } from './support/wait'
 
 const PACKAGE =
   '{\r\n\t"scripts": { "dev": "electron-vite dev", "typecheck": "tsc" },\r\n\t"devDependencies": {\r\n\t\t"acorn": "8",\r\n\t\t"electron": "41",\r\n\t\t"electron-vite": "6"\r\n\t}\r\n}'
-const MANIFEST = '\ufeff[package]\r\nname = "a" # ours\r\n\r\n[dependencies]\r\n# The host\r\ntauri = "2"\r\n'
+const LINE = "if (import.meta.env.DEV) require('crosspane/electron').install()"
 
-/** `init` looks for agents, and must find none of this machine's. */
+/** With Cargo as the only program. */
 async function init(project, ...args) {
   const { env } = project
   project.env = {
+    ...RUST_HOMES,
     CROSSPANE_DIR: env.CROSSPANE_DIR,
     HOME: join(project.folder, 'home'),
-    PATH: join(project.folder, 'bin'),
+    PATH: pathWith(join(project.folder, 'bin'), ['cargo', 'rustc']),
   }
-  return project.run('init', ...args).finally(() => Object.assign(project, { env }))
-}
-
-async function checks(project) {
-  const { data, error } = await project.run('doctor')
-  const all = (data ?? error.details).checks.filter(({ status }) => status !== 'ok')
-  return all
-    .map(({ name, status, message, remedy }) => `${status} ${name}: ${message} -> ${remedy}`)
-    .join('\n')
+  return project.run('init', '--no-install', ...args).finally(() => Object.assign(project, { env }))
 }
 
 test('init shows its changes to an Electron project, makes them when told to, and has none the second time', async () => {
-  const project = new Project({ files: { 'package.json': PACKAGE, 'pnpm-lock.yaml': '', 'src/main.ts': '' } })
+  const project = new Project({
+    files: { 'package.json': PACKAGE, 'pnpm-lock.yaml': '', 'src/main/index.ts': 'start()\n' },
+  })
   chmodSync(join(project.cwd, 'package.json'), 0o664)
   const shown = (await init(project)).data
   expect(shown.changes).toMatchObject([
+    { file: 'package.json', applied: false },
+    { file: 'src/main/index.ts', applied: false, diff: expect.stringContaining(`+${LINE}\n start()`) },
     {
       file: 'crosspane.toml',
       applied: false,
       diff: expect.stringContaining('+preview = ["pnpm", "run", "dev"]'),
     },
-    { file: 'package.json', applied: false },
   ])
+  expect(project.read('src/main/index.ts')).toBe('start()\n')
   expect([project.read('package.json'), existsSync(join(project.cwd, 'crosspane.toml'))]).toEqual([
     PACKAGE,
     false,
   ])
 
-  const { line, next } = (await init(project, '--yes', '--from', 'https://example.com/crosspane.git')).data
+  const { next } = (await init(project, '--yes', '--from', 'https://example.com/crosspane.git')).data
   const added = '\t\t"crosspane": "git+https://example.com/crosspane.git",\r\n'
   expect(project.read('package.json')).toBe(PACKAGE.replace('\t\t"electron"', `${added}$&`))
   expect(statSync(join(project.cwd, 'package.json')).mode & 0o777).toBe(0o664)
-  expect(next).toContain('run `pnpm install`')
-  expect(readFileSync(join(root, 'README.md'), 'utf8')).toContain(line)
+  expect(next).toContain('run `pnpm install --no-frozen-lockfile`')
+  expect(readFileSync(join(root, 'README.md'), 'utf8')).toContain(LINE)
 
-  project.write('src/main.ts', line)
   project.write('crosspane.toml', `${project.read('crosspane.toml')}# mine\n`)
   expect((await init(project, '--yes')).data).toMatchObject({ changes: [], line: null })
   await project.serve('--allow', 'check')
   expect((await project.data('launcher', 'session')).commands.check).toEqual([['pnpm', 'run', 'typecheck']])
 })
 
-test('on a terminal init asks about each change, and offers to register with the agents that it finds', async () => {
+test('on a terminal init asks before it changes anything, and offers to register with the agents that it finds', async () => {
   const project = new Project({ files: { 'package.json': PACKAGE, '../bin/pi': '#!/bin/sh\necho 1.11.0' } })
   chmodSync(join(project.folder, 'bin/pi'), 0o755)
   const registration = join(project.folder, 'home/.pi/agent/mcp.json')
   expect((await init(project)).data.agents).toMatchObject([{ agent: 'pi', registered: false }])
 
   const env = { HOME: join(project.folder, 'home'), PATH: join(project.folder, 'bin'), SHELL: '/bin/sh' }
-  const terminal = launch('/usr/bin/script', ['-qec', `'${built('crosspane')}' init`, '/dev/null'], {
-    cwd: project.cwd,
-    env,
-    stdio: 'pipe',
-  })
+  const terminal = launch(
+    '/usr/bin/script',
+    ['-qec', `'${built('crosspane')}' init --no-install`, '/dev/null'],
+    {
+      cwd: project.cwd,
+      env,
+      stdio: 'pipe',
+    },
+  )
   project.cleanups.push(() => terminal.kill())
   for (const [question, answer] of [
-    [/\+preview = .*Write crosspane.toml\?/s, 'y'],
-    [/\+ +"crosspane": .*Write package.json\?/s, ''],
+    [/\+ +"crosspane": .*\+preview = .*Make these changes\?/s, ''],
     [/Would create .*mcp.json.*Register with pi\?/s, 'yes'],
   ]) {
     await until(`it asks ${question}`, () => question.test(terminal.stdout))
@@ -93,29 +93,12 @@ test('on a terminal init asks about each change, and offers to register with the
   expect(await terminal.exited).toBe(0)
   expect(JSON.parse(readFileSync(registration, 'utf8')).mcpServers.crosspane.args).toEqual(['mcp'])
   expect((await init(project)).data).toMatchObject({
-    changes: [{ file: 'package.json' }],
+    changes: [{ file: 'package.json' }, { file: 'crosspane.toml' }],
     agents: [{ registered: true }],
   })
 })
 
-test('init keeps the rest of a Cargo.toml, and writes nothing if it cannot read one', async () => {
-  const project = new Project({
-    files: { 'src-tauri/tauri.conf.json': '{}', 'src-tauri/Cargo.toml': '[package' },
-  })
-  expect((await init(project, '--yes')).error.message).toMatch(/Cargo.toml: .*line 1/)
-  expect(existsSync(join(project.cwd, 'crosspane.toml'))).toBe(false)
-
-  project.write('src-tauri/Cargo.toml', MANIFEST)
-  project.cwd = join(project.cwd, 'src-tauri')
-  for (const _ of [1, 2]) {
-    await init(project, '--yes')
-    expect(project.read('Cargo.toml')).toBe(
-      `${MANIFEST}tauri-plugin-crosspane = { path = "${root}/host-plugin/tauri", optional = true }\r\n\r\n[features]\r\ncrosspane = ["dep:tauri-plugin-crosspane"]\r\n`,
-    )
-  }
-  expect(project.read('../crosspane.toml')).toContain(
-    'preview = ["cargo", "tauri", "dev", "--features", "crosspane"]',
-  )
+test('init says when it is in no app', async () => {
   expect((await init(new Project({ files: { '.git': '' } }))).error.message).toContain(
     'no Tauri or Electron project',
   )
@@ -123,39 +106,36 @@ test('init keeps the rest of a Cargo.toml, and writes nothing if it cannot read 
 
 test('doctor names each reason why nothing shows up, with its remedy', async () => {
   const project = new Project({ files: { 'package.json': PACKAGE } })
-  expect(await checks(project)).toMatch(
+  expect(await findings(project)).toMatch(
     /problem plugin: .*does not depend on the plugin -> run `crosspane init`/,
   )
-  expect(await checks(project)).toMatch(
-    /problem daemon: no daemon runs for this project -> run `crosspane start`/,
-  )
   await init(project, '--yes')
-  expect(await checks(project)).toMatch(/problem plugin: .*not installed -> run `npm install`/)
+  expect(await findings(project)).toMatch(/problem plugin: .*not installed -> run `npm install`/)
   project.write('node_modules/crosspane/package.json', '{"version":"0.0.1"}')
   project.write('main.ts', "// require('crosspane/electron').install()")
-  expect(await checks(project)).toMatch(/problem plugin: no source file .* -> add this in the main process/)
-  expect(await checks(project)).toMatch(
+  expect(await findings(project)).toMatch(/problem plugin: no source file .* -> add this after the imports/)
+  expect(await findings(project)).toMatch(
     /problem version: the plugin is 0.0.1, and the daemon \d.* -> install the same/,
   )
   installInto(project.cwd)
-  project.write('main.ts', "require('crosspane/electron').install()")
+  project.write('main.ts', LINE)
   project.env.CROSSPANE_BIN = 'no-such-program'
-  expect(await checks(project)).toMatch(/problem program: .*no-such-program is not found -> put .* on PATH/)
+  expect(await findings(project)).toMatch(/problem program: .*no-such-program is not found -> put .* on PATH/)
   project.env.CROSSPANE_BIN = built('crosspane')
 
   await project.data('start')
-  expect(await checks(project)).toMatch(
-    /^problem app: no app reports .* -> start it from this project[^\n]*$/,
+  expect(await findings(project)).toMatch(
+    /^note app: no app reports .* -> start it with `npm run dev`[^\n]*$/,
   )
   const { port, ownerToken } = project.endpoint
   const newer = await Client.open(project, `ws://127.0.0.1:${port}/ws?token=${ownerToken}`)
   newer.send({ type: 'hello', role: 'host', hostId: 'h', protocol: 99 })
   await newer.closed
-  expect(await checks(project)).toMatch(/problem version: a plugin was turned away: .*not 99/)
+  expect(await findings(project)).toMatch(/problem version: a plugin was turned away: .*not 99/)
 
   await App.start(project, tauri, { env: { CROSSPANE_PORTABLE_ENGINE: '1' } })
   await expect
-    .poll(() => checks(project))
+    .poll(() => findings(project))
     .toMatch(/^(note csp: (main|settings) .* -> .*'wasm-unsafe-eval'.*\n?){2}$/)
   expect((await project.run('doctor')).status).toBe(0)
 })
@@ -168,7 +148,7 @@ test('doctor finds the app that reports for another folder', async () => {
   await App.start(project, electronFiles)
   await until('the app reports', () => project.window('main'))
   project.cwd = join(appFolder, 'web')
-  expect(await checks(project)).toContain(
+  expect(await findings(project)).toContain(
     `problem project: an app reports to another daemon, that of ${appFolder} -> run Crosspane in ${appFolder}`,
   )
 })

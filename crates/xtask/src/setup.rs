@@ -92,20 +92,29 @@ pub fn node_program(name: &str) -> Result<PathBuf> {
 /// The real codex, claude and pi, for the tests of `agents`. Pi needs a newer Node than this project
 /// does, so the tests run it with the one inside Electron.
 pub fn agents(shell: &Shell) -> Result<()> {
-    const MANIFESTS: [&str; 2] =
-        ["tests/fixtures/agents/package.json", "tests/fixtures/agents/package-lock.json"];
     // Their network namespace needs `ip` to bring loopback up.
     system_packages(shell, &["iproute2"])?;
     electron(shell)?;
-    let folder = target_dir().join("tools/agents");
+    test_tools(shell, "agents", "codex, claude and pi")
+}
+
+/// For the tests of `init`.
+pub fn templates(shell: &Shell) -> Result<()> {
+    test_tools(shell, "templates", "the stock templates' generators and build tools")
+}
+
+/// Installs the npm packages of `tests/fixtures/NAME` into `target/tools/NAME`.
+fn test_tools(shell: &Shell, name: &str, what: &str) -> Result<()> {
+    let manifests = ["package.json", "package-lock.json"].map(|file| format!("tests/fixtures/{name}/{file}"));
+    let folder = target_dir().join("tools").join(name);
     let stamp = folder.join("node_modules/.crosspane-lock-hash");
-    let wanted = bundle::hash_files(&MANIFESTS)?;
+    let wanted = bundle::hash_files(&manifests.each_ref().map(String::as_str))?;
     if shell.read_file(&stamp).is_ok_and(|installed| installed == wanted) {
         return Ok(());
     }
-    eprintln!("Installing codex, claude and pi into {}", folder.display());
+    eprintln!("Installing {what} into {}", folder.display());
     shell.create_dir(&folder)?;
-    for manifest in MANIFESTS {
+    for manifest in manifests {
         shell.copy_file(manifest, &folder)?;
     }
     let _inside = shell.push_dir(&folder);

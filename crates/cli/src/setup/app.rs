@@ -1,4 +1,4 @@
-//! Recognises a Tauri or Electron project.
+//! Recognises a Tauri or Electron project, and finds its files.
 
 use std::path::{Path, PathBuf};
 
@@ -6,21 +6,13 @@ use crosspane_operations::{Code, Failure};
 use serde_json::Value;
 
 pub const TAURI_PLUGIN: &str = "tauri-plugin-crosspane";
+pub const TAURI_CLI: &str = "@tauri-apps/cli";
 pub const NPM_PACKAGE: &str = "crosspane";
-const TAURI_CONFIGS: [&str; 3] = ["tauri.conf.json", "tauri.conf.json5", "Tauri.toml"];
-/// Where no source of the app's own is.
-const NOT_SOURCES: [&str; 6] = ["node_modules", "target", "dist", "out", "build", "release"];
-const MAX_SOURCE_FILES: usize = 20_000;
-
-const TAURI_LINES: &str = r#"let builder = tauri::Builder::default();
-#[cfg(feature = "crosspane")]
-let builder = builder.plugin(tauri_plugin_crosspane::init());"#;
-const VITE_LINE: &str = "if (import.meta.env.DEV) (await import('crosspane/electron')).install()";
-/// A bundler drops the line for the first test. Without one, `NODE_ENV` is not set in a packaged app,
-/// which lacks the package.
-const MODULE_LINE: &str = "if (process.env.NODE_ENV !== 'production' && !app.isPackaged) (await import('crosspane/electron')).install()";
-const COMMON_JS_LINE: &str =
-    "if (process.env.NODE_ENV !== 'production' && !app.isPackaged) require('crosspane/electron').install()";
+pub const BOM: &str = "\u{feff}";
+pub const TAURI_CONFIGS: [&str; 3] = ["tauri.conf.json", "tauri.conf.json5", "Tauri.toml"];
+/// Where no source of the app's own is, even if git is not there to say so.
+const NOT_SOURCES: [&str; 7] = ["node_modules", "target", "dist", "dist-electron", "out", "build", "release"];
+const MAX_FILES: usize = 20_000;
 
 pub enum Host {
     /// With the folder of its crate, relative to the app's.
@@ -39,34 +31,39 @@ impl App {
     /// The nearest one from the current folder up to the top of its work tree.
     pub fn find() -> Result<Self, Failure> {
         let start = dunce::canonicalize(".").map_err(Failure::internal)?;
-        for folder in start.ancestors().filter(|folder| !folder.ends_with("src-tauri")) {
+        for folder in up_to_work_tree(&start).filter(|folder| !folder.ends_with("src-tauri")) {
             if let Some(app) = Self::at(folder)? {
                 return Ok(app);
             }
-            if folder.join(".git").exists() {
-                break;
-            }
         }
-        Err(Code::InvalidInput
-            .because(format!(
-                "{} is in no Tauri or Electron project: there is no tauri.conf.json, and no package.json that depends on electron",
-                start.display()
-            ))
-            .suggest("run it in the app's folder"))
+        let mut failure = Code::InvalidInput.because(format!(
+            "{} is in no Tauri or Electron project: there is no tauri.conf.json, and no package.json that depends on electron",
+            start.display()
+        ));
+        failure.suggested_next =
+            Self::below(&start).map(|app| format!("run it in {}", app.display())).collect();
+        if failure.suggested_next.is_empty() {
+            failure = failure.suggest("run it in the app's folder");
+        }
+        Err(failure)
+    }
+
+    /// The apps of a workspace.
+    fn below(top: &Path) -> impl Iterator<Item = PathBuf> {
+        let is_workspace = ["package.json", "Cargo.toml", ".git"].iter().any(|name| top.join(name).exists());
+        let entries = is_workspace.then(|| own_entries(top)).into_iter().flatten();
+        entries.filter(|path| {
+            !path.ends_with("src-tauri") && path.is_dir() && matches!(Self::at(path), Ok(Some(_)))
+        })
     }
 
     fn at(root: &Path) -> Result<Option<Self>, Failure> {
-        let path = root.join("package.json");
-        let package = match read_text(&path)? {
-            Some(text) => serde_json::from_str(text.trim_start_matches('\u{feff}'))
-                .map_err(|error| unusable(&path, error))?,
-            None => Value::Null,
-        };
+        let package = read_package(root)?;
         let is_tauri =
             |folder: &&str| TAURI_CONFIGS.iter().any(|name| root.join(folder).join(name).is_file());
         let host = ["src-tauri", ""].into_iter().find(is_tauri).map_or(Host::Electron, Host::Tauri);
         let app = Self { root: root.into(), host, package };
-        Ok((matches!(app.host, Host::Tauri(_)) || app.depends_on("electron")).then_some(app))
+        Ok((matches!(app.host, Host::Tauri(_)) || lists(&app.package, "electron")).then_some(app))
     }
 
     pub fn host_name(&self) -> &'static str {
@@ -74,52 +71,64 @@ impl App {
     }
 
     pub fn depends_on(&self, name: &str) -> bool {
-        ["dependencies", "devDependencies"].iter().any(|kind| self.package[kind].get(name).is_some())
+        lists(&self.package, name)
+    }
+
+    /// Whether the app or a workspace around it depends on the package, whose programs it can then run.
+    pub fn can_run(&self, name: &str) -> bool {
+        self.folders().any(|folder| read_package(folder).is_ok_and(|package| lists(&package, name)))
+    }
+
+    /// The folder of the manifest.
+    pub fn host_folder(&self) -> PathBuf {
+        match self.host {
+            Host::Tauri(folder) if !folder.is_empty() => self.root.join(folder),
+            _ => self.root.clone(),
+        }
     }
 
     /// The file that takes the plugin as a dependency.
     pub fn manifest(&self) -> PathBuf {
-        match self.host {
-            Host::Tauri(folder) => self.root.join(folder).join("Cargo.toml"),
-            Host::Electron => self.root.join("package.json"),
-        }
+        self.host_folder().join(if matches!(self.host, Host::Electron) {
+            "package.json"
+        } else {
+            "Cargo.toml"
+        })
     }
 
-    /// Where the plugin's line goes, and the line.
-    pub fn line_to_add(&self) -> (&'static str, &'static str) {
-        const MAIN: &str = "in the main process, before the first window";
-        match self.host {
-            Host::Tauri(_) => ("where the app makes its tauri::Builder", TAURI_LINES),
-            Host::Electron if self.depends_on("electron-vite") => (MAIN, VITE_LINE),
-            Host::Electron if self.package["type"] == "module" => (MAIN, MODULE_LINE),
-            Host::Electron => (MAIN, COMMON_JS_LINE),
-        }
+    /// The app's folder and those above it, where a workspace keeps what its members share.
+    pub fn folders(&self) -> impl Iterator<Item = &Path> {
+        up_to_work_tree(&self.root)
     }
 
-    /// The source file that has the plugin's line.
-    pub fn file_with_line(&self) -> Option<PathBuf> {
-        let (folder, endings, needle): (_, &[_], _) = match self.host {
-            Host::Tauri(folder) => (folder, &["rs"], "tauri_plugin_crosspane::init"),
-            Host::Electron => ("", &["js", "cjs", "mjs", "ts", "cts", "mts"], "crosspane/electron"),
-        };
-        let is_source = |entry: &walkdir::DirEntry| {
-            let name = entry.file_name().to_string_lossy();
-            entry.depth() == 0 || !(name.starts_with('.') || NOT_SOURCES.contains(&name.as_ref()))
-        };
-        let entries = walkdir::WalkDir::new(self.root.join(folder)).into_iter().filter_entry(is_source);
-        let has_line = |path: &PathBuf| {
-            path.extension().is_some_and(|ending| endings.iter().any(|known| ending == *known))
-                && String::from_utf8_lossy(&std::fs::read(path).unwrap_or_default())
-                    .lines()
-                    .any(|line| line.contains(needle) && !line.trim_start().starts_with("//"))
-        };
-        entries.flatten().take(MAX_SOURCE_FILES).map(walkdir::DirEntry::into_path).find(has_line)
+    /// A path as the user sees it from the app's folder.
+    pub fn show(&self, path: &Path) -> String {
+        path.strip_prefix(&self.root).unwrap_or(path).to_string_lossy().into_owned()
     }
+}
 
-    /// The nearest file of this name, here or above: a workspace keeps some at its top.
-    pub fn nearest(&self, name: &str) -> Option<PathBuf> {
-        self.manifest().ancestors().skip(1).map(|folder| folder.join(name)).find(|path| path.exists())
-    }
+fn up_to_work_tree(start: &Path) -> impl Iterator<Item = &Path> {
+    std::iter::successors(Some(start), |folder| folder.parent().filter(|_| !folder.join(".git").exists()))
+}
+
+fn lists(package: &Value, name: &str) -> bool {
+    ["dependencies", "devDependencies"].iter().any(|kind| package[kind].get(name).is_some())
+}
+
+/// The files and folders under `top` that are neither hidden, built nor installed, in order.
+pub fn own_entries(top: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+    let walk = ignore::WalkBuilder::new(top)
+        .sort_by_file_name(Ord::cmp)
+        .filter_entry(|entry| !NOT_SOURCES.iter().any(|name| entry.file_name() == *name))
+        .build();
+    walk.flatten().take(MAX_FILES).map(ignore::DirEntry::into_path)
+}
+
+/// The `package.json` of a folder, or null.
+pub fn read_package(folder: &Path) -> Result<Value, Failure> {
+    let path = folder.join("package.json");
+    let Some(text) = read_text(&path)? else { return Ok(Value::Null) };
+    serde_json::from_str(text.trim_start_matches(BOM)).map_err(|error| unusable(&path, error))
 }
 
 /// `None` if there is no such file.
@@ -129,6 +138,11 @@ pub fn read_text(path: &Path) -> Result<Option<String>, Failure> {
         Err(error) if error.kind() == std::io::ErrorKind::NotFound => Ok(None),
         Err(error) => Err(unusable(path, error)),
     }
+}
+
+/// For a file that is only looked at, in whatever encoding it was saved. Empty if it cannot be read.
+pub fn read_loosely(path: &Path) -> String {
+    encoding_rs::UTF_8.decode(&std::fs::read(path).unwrap_or_default()).0.into_owned()
 }
 
 pub fn unusable(path: &Path, why: impl std::fmt::Display) -> Failure {

@@ -8,10 +8,13 @@ use crosspane_operations::reading::{Status, WindowList};
 use crosspane_operations::{Code, Failure, Operation};
 use crosspane_protocol::frame::{Route, WindowState};
 use serde::Serialize;
-use serde_json::{Value, json};
+use serde_json::json;
 
-use super::app::{App, Host, NPM_PACKAGE, TAURI_PLUGIN, read_text};
-use super::{manifests, packaged, recipes};
+use super::app::{App, Host, NPM_PACKAGE, TAURI_PLUGIN};
+use super::cargo_lock::Lock;
+use super::line::{self, Line};
+use super::package_manager::{Manager, installed_version, missing_package};
+use super::{manifests, packaged, recipes, versions};
 use crate::connection::Connection;
 use crate::human;
 use crate::output::Output;
@@ -23,7 +26,7 @@ const RESTART: &str = "run `crosspane stop`; the next command starts this versio
 #[serde(rename_all = "camelCase")]
 pub enum Verdict {
     Ok,
-    /// Worth knowing, but rows still arrive.
+    /// Worth knowing, but nothing is wrong with the set-up.
     Note,
     Problem,
 }
@@ -53,7 +56,13 @@ pub async fn doctor(dir: &StateDir, output: &Output) -> Result<(), Failure> {
     checks.config(&project);
     checks.program(app.as_ref().ok(), status.is_some());
     match &app {
-        Ok(app) => checks.plugin(app, is_reporting),
+        Ok(app) => {
+            // Whatever the files seem to say, a plugin that reports works.
+            if !is_reporting {
+                checks.plugin(app);
+            }
+            checks.builds(app);
+        }
         Err(_) if is_reporting => {}
         Err(failure) => checks.problem("project", &failure.message, "run Crosspane in the app's folder"),
     }
@@ -62,13 +71,14 @@ pub async fn doctor(dir: &StateDir, output: &Output) -> Result<(), Failure> {
         checks.windows(connection.ask(&Operation::Windows).await);
     } else {
         checks.apps_elsewhere(dir, &project).await;
-        let start = match app.as_ref().map(|app| &app.host) {
-            Ok(Host::Tauri(_)) => {
-                "start it with `tauri dev --features crosspane`; the plugin stays off in a release build"
-            }
-            _ => "start it from this project; the plugin stays off in a packaged app",
+        let start = match &app {
+            Ok(app) => format!(
+                "start it with `{}`; the plugin stays off in a release",
+                recipes::start(app).join(" ")
+            ),
+            Err(_) => "start it from this project; the plugin stays off in a release".into(),
         };
-        checks.problem("app", "no app reports to this project's daemon", start);
+        checks.add("app", Verdict::Note, "no app reports to this project's daemon", start);
     }
 
     let Checks(checks) = checks;
@@ -148,35 +158,42 @@ impl Checks {
         }
     }
 
-    fn plugin(&mut self, app: &App, is_reporting: bool) {
-        let manifest = app.manifest();
-        let (place, line) = app.line_to_add();
-        let installed = installed_version(app);
-        if is_reporting {
-            // Whatever the files seem to say, it works.
-        } else if !manifests::has_dependency(app, &read_text(&manifest).ok().flatten().unwrap_or_default()) {
-            self.problem(
-                "plugin",
-                format!("{} does not depend on the plugin", manifest.display()),
-                "run `crosspane init`",
-            );
-        } else if matches!(app.host, Host::Electron) && installed.is_none() {
-            self.problem(
-                "plugin",
-                "the package crosspane is not installed",
-                format!("run `{} install`", recipes::package_manager(app)),
-            );
-        } else if let Some(file) = app.file_with_line() {
-            self.ok("plugin", format!("{} adds it", file.display()));
-        } else {
-            self.problem(
-                "plugin",
-                "no source file of the app adds the plugin",
-                format!("add this {place}:\n{line}"),
-            );
+    fn plugin(&mut self, app: &App) {
+        if let Some(old) = versions::old_host(app) {
+            self.problem("version", old.cause, old.remedy);
         }
-        if let Some(version) = installed.filter(|_| !is_reporting) {
-            self.plugin_version(&version, VERSION);
+        if !manifests::has_dependency(app) {
+            let cause = format!("{} does not depend on the plugin", app.manifest().display());
+            return self.problem("plugin", cause, "run `crosspane init`");
+        }
+        if let Some(package) = missing_package(app) {
+            let remedy = format!("run `{}`", Manager::of(app).install_command());
+            self.problem("plugin", format!("the package {package} is not installed"), remedy);
+        }
+        match line::find(app) {
+            Line::Present(file) => self.ok("plugin", format!("{} adds it", file.display())),
+            Line::Missing(addition) => {
+                let remedy = if addition.edit.is_ok() {
+                    "run `crosspane init`".into()
+                } else {
+                    addition.instruction()
+                };
+                self.problem("plugin", "no source file of the app adds the plugin", remedy);
+            }
+        }
+        let installed = match app.host {
+            Host::Electron => installed_version(NPM_PACKAGE, app),
+            Host::Tauri(_) => Lock::of(app).version(TAURI_PLUGIN).cloned(),
+        };
+        if let Some(version) = installed {
+            self.plugin_version(&version.to_string(), VERSION);
+        }
+    }
+
+    /// What would stop a release build, or put Crosspane into it.
+    fn builds(&mut self, app: &App) {
+        for obstacle in versions::mismatches(app).into_iter().chain(line::in_release(app)) {
+            self.problem("release", obstacle.cause, obstacle.remedy);
         }
     }
 
@@ -199,13 +216,7 @@ impl Checks {
                     format!("see {}", dir.log_file().display()),
                 );
             }
-            None => {
-                return self.problem(
-                    "daemon",
-                    "no daemon runs for this project",
-                    "run `crosspane start`, which says why if it cannot",
-                );
-            }
+            None => return self.ok("daemon", "none runs yet; the plugin starts one".into()),
             Some(Err(failure)) => return self.problem("version", &failure.message, RESTART),
             Some(Ok(status)) => status,
         };
@@ -318,29 +329,5 @@ impl Checks {
         remedy: impl Into<String>,
     ) {
         self.0.push(Check { name, status, message: message.into(), remedy: Some(remedy.into()) });
-    }
-}
-
-fn installed_version(app: &App) -> Option<String> {
-    let read = |name: &str| read_text(&app.nearest(name)?).ok()?;
-    match app.host {
-        Host::Electron => {
-            let package: Value =
-                serde_json::from_str(&read(&format!("node_modules/{NPM_PACKAGE}/package.json"))?).ok()?;
-            package["version"].as_str().map(String::from)
-        }
-        Host::Tauri(_) => {
-            let lock: toml_edit::DocumentMut = read("Cargo.lock")?.parse().ok()?;
-            let is_plugin = |package: &&toml_edit::Table| {
-                package.get("name").and_then(|name| name.as_str()) == Some(TAURI_PLUGIN)
-            };
-            lock.get("package")?
-                .as_array_of_tables()?
-                .iter()
-                .find(is_plugin)?
-                .get("version")?
-                .as_str()
-                .map(String::from)
-        }
     }
 }

@@ -3,33 +3,67 @@
 use jsonc_parser::cst::CstRootNode;
 use toml_edit::{Array, DocumentMut, InlineTable, Item, table, value};
 
-use super::app::{App, Host, NPM_PACKAGE, TAURI_PLUGIN};
+use super::Obstacle;
+use super::app::{App, BOM, Host, NPM_PACKAGE, TAURI_PLUGIN, read_loosely};
+use super::package_manager::Manager;
 use super::source::{PLUGIN_FOLDER, Source};
 
-const BOM: &str = "\u{feff}";
 const FEATURE: &str = "crosspane";
 
-pub fn has_dependency(app: &App, text: &str) -> bool {
+pub fn has_dependency(app: &App) -> bool {
     match app.host {
         Host::Electron => app.depends_on(NPM_PACKAGE),
-        Host::Tauri(_) => text.parse().is_ok_and(|manifest: DocumentMut| {
-            let targets = manifest
-                .get("target")
-                .and_then(Item::as_table_like)
-                .into_iter()
-                .flat_map(|targets| targets.iter());
-            let mut holders = targets.map(|(_, target)| target).chain([manifest.as_item()]);
-            holders
-                .any(|holder| holder.get("dependencies").is_some_and(|all| all.get(TAURI_PLUGIN).is_some()))
-        }),
+        Host::Tauri(_) => cargo_dependency(&cargo_manifest(app)).is_some(),
     }
+}
+
+/// A dependency on the plugin that is not for development alone.
+pub fn in_release(app: &App) -> Option<Obstacle> {
+    let (cause, remedy) = match app.host {
+        Host::Electron => {
+            app.package["dependencies"].get(NPM_PACKAGE)?;
+            ("crosspane is among its dependencies", "move it to devDependencies".into())
+        }
+        Host::Tauri(_) => {
+            let manifest = cargo_manifest(app);
+            let is_optional =
+                cargo_dependency(&manifest)?.get("optional").and_then(Item::as_bool) == Some(true);
+            let defaults = manifest.get("features").and_then(|all| all.get("default")?.as_array());
+            if !is_optional {
+                let feature = format!("{FEATURE} = [\"dep:{TAURI_PLUGIN}\"]");
+                (
+                    "the plugin is not optional",
+                    format!(
+                        "give it `optional = true`, add the feature `{feature}`, and put the plugin's line under that feature"
+                    ),
+                )
+            } else {
+                defaults?.iter().find(|feature| feature.as_str() == Some(FEATURE))?;
+                ("crosspane is a default feature", "take it out of `default`".into())
+            }
+        }
+    };
+    Some(Obstacle {
+        cause: format!("{} puts Crosspane into a release: {cause}", app.show(&app.manifest())),
+        remedy,
+    })
+}
+
+fn cargo_manifest(app: &App) -> DocumentMut {
+    read_loosely(&app.manifest()).parse().unwrap_or_default()
+}
+
+fn cargo_dependency(manifest: &DocumentMut) -> Option<&Item> {
+    let targets = manifest.get("target").and_then(Item::as_table_like).into_iter().flat_map(|all| all.iter());
+    let mut holders = targets.map(|(_, target)| target).chain([manifest.as_item()]);
+    holders.find_map(|holder| holder.get("dependencies")?.get(TAURI_PLUGIN))
 }
 
 pub fn with_dependency(app: &App, text: &str, source: &Source) -> Result<String, String> {
     let (bom, plain) = text.strip_prefix(BOM).map_or(("", text), |plain| (BOM, plain));
     let edited = match app.host {
         Host::Tauri(_) => cargo_with_plugin(plain, source)?,
-        Host::Electron => package_with_plugin(plain, source)?,
+        Host::Electron => package_with_plugin(plain, source, Manager::of(app))?,
     };
     Ok(format!("{bom}{edited}"))
 }
@@ -61,12 +95,12 @@ fn cargo_with_plugin(text: &str, source: &Source) -> Result<String, String> {
     Ok(if text.contains("\r\n") { printed.replace("\r\n", "\n").replace('\n', "\r\n") } else { printed })
 }
 
-fn package_with_plugin(text: &str, source: &Source) -> Result<String, String> {
+fn package_with_plugin(text: &str, source: &Source, manager: Manager) -> Result<String, String> {
     let root = CstRootNode::parse(text, &Default::default()).map_err(|error| error.to_string())?;
     let all = root.object_value().and_then(|package| package.object_value_or_create("devDependencies"));
     let all = all.ok_or("devDependencies is no object")?;
     let address = match source {
-        Source::Checkout(folder) => format!("file:{}", folder.display()),
+        Source::Checkout(folder) => manager.address_of(folder),
         Source::Git { url, revision: None } => format!("git+{url}"),
         Source::Git { url, revision: Some(revision) } => format!("git+{url}#{revision}"),
     };

@@ -4,15 +4,12 @@ use std::env::consts::{ARCH, EXE_SUFFIX, OS};
 use std::path::{Path, PathBuf};
 
 use super::app::NPM_PACKAGE;
+use super::package_manager::installed;
 
 pub fn binary(app_folder: &Path) -> Option<PathBuf> {
     let binary = format!("@crosspane/{}-{}/bin/crosspane{EXE_SUFFIX}", node_name(OS), node_name(ARCH));
     let beside_own = installed(NPM_PACKAGE, app_folder).and_then(|own| installed(&binary, &own));
     beside_own.or_else(|| installed(&binary, app_folder))
-}
-
-fn installed(path: &str, folder: &Path) -> Option<PathBuf> {
-    folder.ancestors().find_map(|folder| dunce::canonicalize(folder.join("node_modules").join(path)).ok())
 }
 
 fn node_name(rust_name: &str) -> &str {

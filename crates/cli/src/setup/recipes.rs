@@ -1,6 +1,7 @@
 //! The `crosspane.toml` that fits a project.
 
-use super::app::{App, Host, read_text};
+use super::app::{App, Host, TAURI_CLI, read_text};
+use super::package_manager::Manager;
 
 const HEADING: &str = "\
 # The commands that `crosspane serve --allow check --allow build …` lets an agent run.
@@ -12,29 +13,18 @@ type Words = Vec<String>;
 
 pub fn config_for(app: &App) -> String {
     let (mut check, mut build) = (Vec::from_iter(type_check(app)), Vec::from_iter(script(app, &["build"])));
-    let preview = match app.host {
-        Host::Tauri(folder) => {
-            let manifest =
-                if folder.is_empty() { "Cargo.toml".into() } else { format!("{folder}/Cargo.toml") };
-            let cargo =
-                |verb| words(&format!("cargo {verb} --manifest-path {manifest} --features crosspane"));
-            check.push(cargo("check"));
-            build.push(cargo("build"));
-            let dev = "tauri dev --features crosspane";
-            if app.depends_on("@tauri-apps/cli") {
-                installed(app, dev)
-            } else {
-                words(&format!("cargo {dev}"))
-            }
-        }
-        Host::Electron => script(app, &["dev", "start"]).unwrap_or_else(|| installed(app, "electron .")),
-    };
+    if let Host::Tauri(folder) = app.host {
+        let manifest = if folder.is_empty() { "Cargo.toml".into() } else { format!("{folder}/Cargo.toml") };
+        let cargo = |verb| words(&format!("cargo {verb} --manifest-path {manifest} --features crosspane"));
+        check.push(cargo("check"));
+        build.push(cargo("build"));
+    }
 
     let mut text = format!(
         "{HEADING}{}{}{}\n[test]\n",
         entry("check", &check),
         entry("build", &build),
-        entry("preview", &[preview])
+        entry("preview", &[start(app)])
     );
     if app.depends_on("vitest") {
         text += &entry(
@@ -48,18 +38,14 @@ pub fn config_for(app: &App) -> String {
     text + &format!("journeys = {}\n", list(&JOURNEYS))
 }
 
-pub fn package_manager(app: &App) -> &'static str {
-    let locks = [
-        ("pnpm-lock.yaml", "pnpm"),
-        ("yarn.lock", "yarn"),
-        ("bun.lock", "bun"),
-        ("bun.lockb", "bun"),
-        ("package-lock.json", "npm"),
-    ];
-    let found = locks
-        .into_iter()
-        .filter_map(|(lock, manager)| Some((app.nearest(lock)?.components().count(), manager)));
-    found.max_by_key(|(depth, _)| *depth).map_or("npm", |(_, manager)| manager)
+/// The command that starts the app with the plugin.
+pub fn start(app: &App) -> Words {
+    const TAURI_DEV: &str = "tauri dev --features crosspane";
+    match app.host {
+        Host::Tauri(_) if app.can_run(TAURI_CLI) => installed(app, TAURI_DEV),
+        Host::Tauri(_) => words(&format!("cargo {TAURI_DEV}")),
+        Host::Electron => script(app, &["dev", "start"]).unwrap_or_else(|| installed(app, "electron .")),
+    }
 }
 
 fn type_check(app: &App) -> Option<Words> {
@@ -73,18 +59,11 @@ fn type_check(app: &App) -> Option<Words> {
 
 fn script(app: &App, names: &[&str]) -> Option<Words> {
     let name = names.iter().find(|name| app.package["scripts"].get(name).is_some())?;
-    Some(words(&format!("{} run {name}", package_manager(app))))
+    Some(words(&format!("{} run {name}", Manager::of(app).name())))
 }
 
-/// A program of the project's own packages. A missing one is an error, and never a download.
 fn installed(app: &App, command: &str) -> Words {
-    let runner = match package_manager(app) {
-        "npm" => "npx --no --",
-        "pnpm" => "pnpm exec",
-        "yarn" => "yarn run",
-        _ => "bun run",
-    };
-    words(&format!("{runner} {command}"))
+    words(&format!("{} {command}", Manager::of(app).runner()))
 }
 
 fn words(line: &str) -> Words {
