@@ -158,12 +158,11 @@ describe.each(hosts)('$name', (host) => {
 })
 
 describe.each([
-  { host: tauri, command: 'announce_later', wholeAtLeast: 0.95 },
-  { host: tauriFetch, command: 'announce_later', wholeAtLeast: 0.95 },
-  { host: electron, command: 'announce_later', wholeAtLeast: 0.95 },
-  { host: tauri, command: 'plain_announce_later', wholeAtLeast: 0 },
-  { host: tauriFetch, command: 'plain_announce', wholeAtLeast: 0 },
-])('$host.name, $command', ({ host, command, wholeAtLeast }) => {
+  { host: tauri, command: 'announce_later' },
+  { host: tauriFetch, command: 'announce_later' },
+  { host: tauriFetch, command: 'announce' },
+  { host: electron, command: 'announce_later' },
+])('$host.name, $command', ({ host, command }) => {
   test('with 50 chains in flight, no row is linked into another', async () => {
     const { project, app } = await startApp(host)
     await app.run('settings', async () => {
@@ -222,23 +221,9 @@ describe.each([
     expect(
       1 - broken.size / CHAINS,
       JSON.stringify(rows.filter((row) => nameOf(row) && !row.cause && row.t !== 'input').slice(0, 3)),
-    ).toBeGreaterThanOrEqual(wholeAtLeast)
+    ).toBeGreaterThanOrEqual(0.95)
     expect(
       rows.filter((row) => row.d.text?.startsWith('answered') && rootOf(row).d.name === nameOf(row)).length,
     ).toBeGreaterThanOrEqual(0.95 * CHAINS)
   })
-})
-
-test('tauri: without the attribute, the step through a lone sync command is inferred', async () => {
-  const { project, app } = await startApp(tauri)
-  await app.run('settings', async () => void (await fixture.listen('news', fixture.readMissingField)))
-  await project.data('invoke', 'plain_announce', '{"channel":"news","payload":{}}', '--window', 'main')
-  const { chain } = await project.data('why')
-  expect(chain.map((row) => row.t + (row.inferred ? '?' : ''))).toEqual([
-    'input',
-    'ipc',
-    'emit?',
-    'deliver',
-    'error',
-  ])
 })

@@ -3,6 +3,7 @@
 import { describe, expect, test } from 'vitest'
 import { App, CANNOT_START_DAEMON } from './support/app'
 import { hosts, startApp, tauri } from './support/hosts'
+import { built } from './support/paths'
 import { isRunning } from './support/processes'
 import { startSite } from './support/site'
 import { until } from './support/wait'
@@ -120,6 +121,35 @@ describe.each(hosts)('$name', (host) => {
     await app.run('hidden', () => console.log('still here'))
     expect(await project.logs('--window', 'hidden')).toEqual(['first script 1', 'still here'])
     await app.connected('hidden')
+  })
+
+  test('a hidden window is marked, until the app shows it', async () => {
+    const { project, app } = await startApp(host)
+    await app.open('tray', 'popup.html', { hidden: true })
+    const isHidden = async () => (await project.window('tray')).hidden
+    await expect.poll(isHidden).toBe(true)
+    expect(await project.window('main')).not.toHaveProperty('hidden')
+    const listing = project.launch(built('crosspane'), ['windows', '--human'])
+    await expect.poll(() => listing.stdout).toMatch(/tray +live, hidden/)
+    await app.order('show', { label: 'tray', shown: true })
+    await expect.poll(isHidden).toBeUndefined()
+    await app.order('show', { label: 'tray', shown: false })
+    await expect.poll(isHidden).toBe(true)
+  })
+
+  test('a click on a button that closes its own window closes it, and the app lives on', async () => {
+    const { project, app } = await startApp(host)
+    for (let round = 0; round < 10; round++) {
+      await app.open('popup')
+      await app.run('popup', () => {
+        const button = { textContent: 'Done', onclick: () => fixture.close() }
+        document.body.append(Object.assign(document.createElement('button'), button))
+      })
+      const { effects } = await project.data('click', '--window', 'popup', '--text', 'Done')
+      await until('it has closed', async () => !(await app.order('windows')).includes('popup'))
+      expect(effects.errors).toBeUndefined()
+    }
+    expect(await project.rows('--type', 'crash')).toEqual([])
   })
 
   test('a window that cannot be watched is listed with the reason', async () => {

@@ -39,6 +39,7 @@ forward! {
     stopped_by_user() -> bool;
     window_named(tab_id: &str, name: &str);
     window_focused(tab_id: &str);
+    window_hidden(tab_id: &str, hidden: bool);
     window_closed(tab_id: &str);
     window_crashed(tab_id: &str, reason: &str);
     window_hung(tab_id: &str, hung: bool);

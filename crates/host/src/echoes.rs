@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use crosspane_protocol::frame::{Batch, Event};
+use crosspane_protocol::frame::Event;
 use crosspane_protocol::row::is_printed_record;
 
 const MAX_EXPECTED: usize = 1000;
@@ -29,20 +29,11 @@ impl Echoes {
         }
     }
 
-    pub fn blank_out(&mut self, printed: &mut Batch) {
-        for record in &mut printed.events {
-            if self.0.is_empty() {
-                return;
-            }
-            let Ok(event) = serde_json::from_str::<Event>(record.get()) else { continue };
-            let line = event.payload["message"].as_str().unwrap_or_default();
-            self.0.retain(|expected| event.ts - expected.ts < ECHO_WITHIN_MS);
-            if let Some(index) =
-                self.0.iter().position(|expected| is_printed_record(line, &expected.level, &expected.message))
-            {
-                self.0.remove(index);
-                *record = Box::default();
-            }
-        }
+    pub fn is_echo(&mut self, printed: &Event) -> bool {
+        let line = printed.payload["message"].as_str().unwrap_or_default();
+        self.0.retain(|expected| printed.ts - expected.ts < ECHO_WITHIN_MS);
+        let index =
+            self.0.iter().position(|expected| is_printed_record(line, &expected.level, &expected.message));
+        index.and_then(|index| self.0.remove(index)).is_some()
     }
 }

@@ -19,6 +19,7 @@ use crosspane_protocol::names::unique;
 use crosspane_protocol::page::{PageConfig, ProbeMessage, Seed};
 use crosspane_protocol::secrets::Secrets;
 use serde::Serialize;
+use serde_json::value::to_raw_value;
 use serde_json::{Value, json};
 
 use echoes::Echoes;
@@ -182,11 +183,29 @@ impl Host {
         );
     }
 
+    /// Gives another cause, or none, to an emit of the host's or to its row whose cause was inferred.
+    pub fn correct_cause(&mut self, number: u64, cause: Option<CauseRef>) {
+        let correction = Event {
+            name: Event::CORRECTION.into(),
+            ts: (self.platform.now)(),
+            payload: number.into(),
+            cause,
+        };
+        self.record_event(None, correction);
+    }
+
     /// Takes a batch of the lines that the process printed.
-    pub fn record_output(&mut self, text: &str) {
+    pub fn record_output(&mut self, text: &str, mut cause_of: impl FnMut(&Event) -> Option<CauseRef>) {
         let Ok(mut batch) = serde_json::from_str::<Batch>(text) else { return };
         batch.session_id = self.session_id.clone();
-        self.echoes.blank_out(&mut batch);
+        for record in &mut batch.events {
+            let Ok(line) = serde_json::from_str::<Event>(record.get()) else { continue };
+            if self.echoes.is_echo(&line) {
+                *record = Box::default();
+            } else if let cause @ Some(_) = cause_of(&line) {
+                *record = to_raw_value(&Event { cause, ..line }).unwrap_or_default();
+            }
+        }
         self.journal.outbox().push(batch);
     }
 
@@ -227,6 +246,13 @@ impl Host {
     pub fn window_focused(&mut self, tab_id: &str) {
         if self.window(tab_id).is_some() {
             self.record(Some(tab_id), "window", json!({ "event": "focused" }));
+        }
+    }
+
+    pub fn window_hidden(&mut self, tab_id: &str, hidden: bool) {
+        if let Some(window) = self.window_mut(tab_id) {
+            window.hidden = hidden;
+            self.announce();
         }
     }
 

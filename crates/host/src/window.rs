@@ -9,6 +9,7 @@ pub struct Window {
     pub named: bool,
     pub url: String,
     pub title: String,
+    pub hidden: bool,
     pub page: Option<Page>,
     pub trouble: Option<(WindowState, String)>,
     /// Commands that its page has not answered.
@@ -49,6 +50,7 @@ impl Window {
             named,
             url: String::new(),
             title: String::new(),
+            hidden: false,
             page: None,
             trouble: None,
             pending: Vec::new(),
@@ -75,6 +77,7 @@ impl Window {
             state,
             reason,
             route: self.page.as_ref().map(|page| if page.direct { Route::Socket } else { Route::Host }),
+            hidden: self.hidden,
         }
     }
 }

@@ -175,6 +175,11 @@ pub struct Event {
     pub cause: Option<CauseRef>,
 }
 
+impl Event {
+    /// A record that makes no row. It gives its `cause` to the sender's earlier record whose number is its payload.
+    pub const CORRECTION: &str = "crosspane.correction";
+}
+
 /// Names a record by its sender and number, because it may not have arrived yet.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "ts", derive(ts_rs::TS), ts(optional_fields))]
@@ -289,6 +294,10 @@ pub struct Window {
     pub reason: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub route: Option<Route>,
+    /// The app does not show it. It is watched, and can be driven, all the same.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    #[cfg_attr(feature = "ts", ts(as = "Option<bool>", optional))]
+    pub hidden: bool,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]

@@ -131,15 +131,19 @@ pub struct PageConfig {
 /// From the probe to its host, ahead of an IPC call, so that the call itself need carry nothing.
 #[derive(Debug, Deserialize)]
 #[cfg_attr(feature = "ts", derive(ts_rs::TS))]
-#[serde(tag = "type", rename_all = "camelCase")]
+#[serde(tag = "type", rename_all = "camelCase", rename_all_fields = "camelCase")]
 pub enum CallNote {
     Call {
         id: u32,
         channel: String,
         row: CauseRef,
-        /// The arguments as JSON, where the host needs them to tell calls apart.
+        /// The arguments as JSON, for Tauri's calls that listen and emit.
         #[cfg_attr(feature = "ts", ts(optional))]
         body: Option<String>,
+        /// The call follows this note at once, and goes straight to Tauri.
+        #[serde(default)]
+        #[cfg_attr(feature = "ts", ts(as = "Option<bool>", optional))]
+        bypasses_host: bool,
     },
     Done {
         id: u32,

@@ -23,6 +23,8 @@ pub struct NewRow {
     cause: Option<CauseRef>,
     message: Option<MessageKey>,
     recording: Vec<Piece>,
+    /// The number of the sender's earlier row that gets this one's cause.
+    corrects: Option<u64>,
 }
 
 impl NewRow {
@@ -35,12 +37,18 @@ impl NewRow {
             cause: None,
             message: MessageKey::of(t, d),
             recording: Vec::new(),
+            corrects: None,
         }
     }
 
     /// A record that adds to its window's recording, and makes no row.
     pub fn unlisted(ts: f64) -> Self {
         Self::new("", ts, &Value::Null)
+    }
+
+    /// A record that makes no row, and gives its cause to the sender's row with this number.
+    pub fn correction(ts: f64, number: u64) -> Self {
+        Self { corrects: Some(number), ..Self::unlisted(ts) }
     }
 
     pub fn with_recording(self, recording: Vec<Piece>) -> Self {
@@ -204,6 +212,21 @@ impl<'a> Write<'_, 'a> {
             self.inserts.flush(self.db)?;
             recordings::store(self.db, (session, tab), piece)?;
         }
+        let (sender, number) = origin.unzip();
+        let cause_sender = match &row.cause {
+            Some(CauseRef { sender: Some(other), .. }) => Some(self.sender(other)?),
+            Some(_) => sender,
+            None => None,
+        };
+        let cause_number = row.cause.as_ref().map(|cause| cause.n as i64);
+        let inferred = row.cause.as_ref().and_then(|cause| cause.inferred).map(i64::from);
+        if let Some(corrected) = row.corrects {
+            self.inserts.flush(self.db)?;
+            self.run(
+                "UPDATE rows SET cause_sender = ?, cause_number = ?, inferred = ? WHERE sender = ? AND number = ?",
+                params![cause_sender, cause_number, inferred, sender, corrected as i64],
+            )?;
+        }
         if row.t.is_empty() {
             return Ok(());
         }
@@ -230,16 +253,9 @@ impl<'a> Write<'_, 'a> {
         lane.last_place += 1;
         lane.last_ts = lane.last_ts.max(row.ts);
         let (id, place) = (lane.id, lane.last_place);
-        let (sender, number) = origin.unzip();
-        // Most rows are logs, which cause nothing and so need no entry in that index.
-        let number = number.filter(|_| !matches!(row.t.as_str(), "console" | "log" | "error"));
-        let cause_sender = match &row.cause {
-            Some(CauseRef { sender: Some(other), .. }) => Some(self.sender(other)?),
-            Some(_) => sender,
-            None => None,
-        };
-        let cause_number = row.cause.as_ref().map(|cause| cause.n as i64);
-        let inferred = row.cause.as_ref().and_then(|cause| cause.inferred).map(i64::from);
+        // Most rows are logs, which cause nothing. They need no entry in that index, unless a correction may follow.
+        let number =
+            number.filter(|_| inferred.is_some() || !matches!(row.t.as_str(), "console" | "log" | "error"));
         let (sent_key, received_key) = match row.message {
             Some(MessageKey::Sent(key)) => (Some(key), None),
             Some(MessageKey::Received(key)) if row.cause.is_none() => (None, Some(key)),

@@ -9,7 +9,7 @@ use std::process::Child;
 use anyhow::Result;
 use xshell::{Cmd, Shell, cmd};
 
-use crate::{setup, target_dir};
+use crate::{root, setup, target_dir};
 
 pub const FIXTURE_PAGES: &str = "tests/fixtures/pages";
 
@@ -44,6 +44,24 @@ pub fn fixture(shell: &Shell) -> Result<PathBuf> {
     build_pages(shell, FIXTURE_PAGES)?;
     cmd!(shell, "cargo build -p fixture").run()?;
     keep(shell, "fixture")
+}
+
+/// The fixture once more, as an app on the oldest supported Tauri that has just added the plugin.
+pub fn fixture_on_oldest_tauri(shell: &Shell) -> Result<PathBuf> {
+    build_pages(shell, FIXTURE_PAGES)?;
+    let (fixtures, copy) = (root().join("tests/fixtures"), target_dir().join("fixture-oldest"));
+    shell.remove_path(&copy)?;
+    cmd!(shell, "cp -RLp {fixtures}/tauri {copy}").run()?;
+    cmd!(shell, "cp -p {fixtures}/tauri-oldest/Cargo.toml {fixtures}/tauri-oldest/Cargo.lock {copy}")
+        .run()?;
+    let config = serde_json::json!({ "build": { "frontendDist": fixtures.join("pages/dist") } });
+    let (plugin, _inside) = (root().join("host-plugin/tauri"), shell.push_dir(&copy));
+    cmd!(shell, "cargo add --quiet --path {plugin}").run()?;
+    cmd!(shell, "cargo build")
+        .env("CARGO_TARGET_DIR", target_dir())
+        .env("TAURI_CONFIG", config.to_string())
+        .run()?;
+    keep(shell, "fixture-oldest")
 }
 
 /// Electron, and the arguments that make it run the example.
@@ -94,7 +112,10 @@ fn keep(shell: &Shell, name: &str) -> Result<PathBuf> {
     let name = format!("{name}{}", std::env::consts::EXE_SUFFIX);
     let kept = shell.create_dir(target_dir().join("apps"))?.join(&name);
     shell.remove_path(&kept)?;
-    shell.copy_file(target_dir().join("debug").join(name), &kept)?;
+    let built = target_dir().join("debug").join(name);
+    shell.copy_file(&built, &kept)?;
+    // The Tauri plugin finds the app's sources in this list.
+    shell.copy_file(built.with_extension("d"), kept.with_extension("d"))?;
     Ok(kept)
 }
 

@@ -28,11 +28,13 @@ pub fn end_to_end(shell: &Shell, arguments: &[&str]) -> Result<()> {
     setup::all(shell)?;
     apps::cli(shell)?;
     apps::fixture(shell)?;
+    apps::fixture_on_oldest_tauri(shell)?;
     apps::build_main_process(shell, "tests/fixtures/electron")?;
     apps::quotation(shell)?;
     apps::electron_quotation(shell)?;
     setup::chromium(shell)?;
     setup::agents(shell)?;
+    setup::templates(shell)?;
     // For the programs that read the exports.
     setup::system_packages(shell, &["python3-pip", "python3-dev", "openssl"])?;
     let vitest = apps::under_xvfb(shell, "npx").args(["vitest", "run", "--root", "tests"]).args(arguments);

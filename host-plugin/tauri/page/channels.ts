@@ -33,6 +33,7 @@ export function tauriChannel(invokeKey: string): Host['post'] {
     error: ignored,
     __TAURI_INVOKE_KEY__: invokeKey,
   }
-  const send = ipcPort?.postMessage.bind(ipcPort)
+  // From a page without a host in its address, such as a file, an older Tauri panics at any message.
+  const send = location.host ? ipcPort?.postMessage.bind(ipcPort) : undefined
   return (message, note) => void send?.(stringify({ ...fields, payload: withNote(message, note) }))
 }

@@ -29,6 +29,7 @@ interface Request {
   failed: number
   body: unknown
   transport: 'fetch' | 'postMessage'
+  bypassesHost?: boolean
 }
 
 /** By each of a call's two callbacks. */
@@ -52,19 +53,19 @@ export const claimFetch: Claim = (address, init, trap) => {
   return (send) => (mock ? new Promise((resolve) => mock(() => resolve(send()))) : send())
 }
 
-export function captureIpc(): void {
+/** With `toPlugin`, the plugin takes the calls that Tauri's script sends as messages. */
+export function captureIpc(toPlugin?: (envelope: string) => void): void {
   const post: Trap = (original, self, args) => {
+    const [text] = args
+    const [envelope, command, ok, failed] = (typeof text === 'string' && ENVELOPE.exec(text)) || []
+    if (!envelope || !command) return apply(original, self, args)
     const mock = observe(() => {
-      const [text] = args
-      const [envelope, command, ok, failed] = (typeof text === 'string' && ENVELOPE.exec(text)) || []
-      if (!envelope || !command) return undefined
       const body = text.slice(envelope.length, text.lastIndexOf(',"__TAURI_INVOKE_KEY__"'))
-      return begin(
-        { channel: parse(command), ok: Number(ok), failed: Number(failed), body, transport: 'postMessage' },
-        post,
-      )
+      const request = { channel: parse(command), ok: Number(ok), failed: Number(failed), body }
+      return begin({ ...request, transport: 'postMessage', bypassesHost: !toPlugin }, post)
     })
-    return mock ? mock(() => apply(original, self, args)) : apply(original, self, args)
+    const send = () => (toPlugin ? toPlugin(text) : apply(original, self, args))
+    return mock ? mock(send) : send()
   }
   if (ipcPort)
     hookMethod(
@@ -100,7 +101,7 @@ export function captureIpc(): void {
 
 /** For a mocked call, returns the function that takes over its sending. */
 function begin(request: Request, trap: AnyFunction): ((send: () => void) => void) | undefined {
-  const { channel, ok, failed, body, transport } = request
+  const { channel, ok, failed, body, transport, bypassesHost } = request
   if (channel === INTERNAL) return undefined
   // After a fetch that fails, Tauri sends the call again. One that a CSP refused never ran.
   const earlier = pending.get(ok)
@@ -113,7 +114,8 @@ function begin(request: Request, trap: AnyFunction): ((send: () => void) => void
   for (const [, id] of text?.matchAll(/"__CHANNEL__:(\d+)"/g) ?? []) channels.set(Number(id), channel)
   if (channel === 'plugin:event|listen') listeners.set(args?.handler, source)
 
-  const note: Note = (row) => ({ type: 'call', id: ok, channel, row, body: text })
+  const noted = channel.startsWith('plugin:event|') ? text : undefined
+  const note: Note = (row) => ({ type: 'call', id: ok, channel, row, body: noted, bypassesHost })
   const done: Note = () => ({ type: 'done', id: ok })
   let end: (outcome: { result: Json } | { error: Json }) => Cause
   if (/^plugin:event\|emit(_to)?$/.test(channel) && args) {

@@ -10,10 +10,14 @@ import { captureIpc, claimFetch } from './ipc'
 import { tauri } from './tauri'
 
 /** `Boot` in `script.rs`. */
-declare const CROSSPANE_BOOT: Seed & { opened: Record<string, number>; invokeKey?: string }
+declare const CROSSPANE_BOOT: Seed & {
+  opened: Record<string, number>
+  invokeKey?: string
+  takesEnvelopes: boolean
+}
 
 function startInWebview(): void {
-  const { hostId, sessionId, config, rules: given, opened, invokeKey } = CROSSPANE_BOOT
+  const { hostId, sessionId, config, rules: given, opened, invokeKey, takesEnvelopes } = CROSSPANE_BOOT
   const { label } = tauri.__TAURI_INTERNALS__.metadata.currentWebview
   // The same rule as `Tabs::open`: Tauri asks for this script before it says which webview gets it.
   const earlier = Object.hasOwn(opened, label) ? Number(opened[label]) : 0
@@ -23,7 +27,7 @@ function startInWebview(): void {
   reporter.invoke = (command, args) => tauri.__TAURI_INTERNALS__.invoke(command, args ?? {})
   Object.assign(rules, given)
   startProbe(reporter, claimFetch)
-  observe(captureIpc)
+  observe(() => captureIpc(takesEnvelopes ? post : undefined))
 }
 
 if (!hasProbe()) {

@@ -1,6 +1,6 @@
 //! The host's state, shared by the app's threads, the main thread and the link.
 
-use std::cell::Cell;
+use std::sync::atomic::{AtomicU32, Ordering::SeqCst};
 use std::sync::{Condvar, Mutex, OnceLock};
 use std::time::Duration;
 
@@ -8,34 +8,30 @@ pub use crosspane_client::lock;
 use crosspane_client::{now, project_root};
 use crosspane_host::{Action, Host, Platform};
 use crosspane_protocol::drive::Hands;
-use crosspane_protocol::frame::{CauseRef, Event};
+use crosspane_protocol::frame::Event;
 use serde_json::Value;
 use tokio::sync::Notify;
 
-use crate::calls::Calls;
+use crate::causes::{Calls, Origin};
+use crate::guard::guarded;
 
 /// Reached only while the link is busy starting a daemon, or before the plugin has started.
 const MAX_DEFERRED: usize = 100_000;
 
-thread_local! {
-    static IS_IN_USE: Cell<bool> = const { Cell::new(false) };
-}
+/// After a call, the link looks for rows by itself this often, and this many times.
+const POLL_MS: f64 = 4.0;
+const POLLS: u32 = 50;
 
 type EventWatcher = Box<dyn Fn(&str) + Send + Sync>;
-
-struct Deferred {
-    name: &'static str,
-    ts: f64,
-    cause: Option<CauseRef>,
-    payload: Box<dyn FnOnce() -> Option<Value> + Send>,
-}
+type Deferred = Box<dyn FnOnce(&mut Host, &mut Calls) + Send>;
 
 pub struct Hub {
-    host: Mutex<Host>,
+    state: Mutex<(Host, Calls)>,
+    /// Changes that the app's threads have left for whoever next takes `state`, in their order.
     deferred: Mutex<Vec<Deferred>>,
-    pub calls: Mutex<Calls>,
     /// Tells the link that there may be frames to send.
     pub changed: Notify,
+    polls_left: AtomicU32,
     /// How many times the link has sent all there was; `None` while it is down.
     flushes: Mutex<Option<u64>>,
     flushed: Condvar,
@@ -67,19 +63,15 @@ impl Hub {
             now,
         };
         Self {
-            host: Mutex::new(Host::new(platform)),
+            state: Mutex::new((Host::new(platform), Calls::default())),
             deferred: Mutex::default(),
-            calls: Mutex::default(),
             changed: Notify::new(),
+            polls_left: AtomicU32::new(0),
             flushes: Mutex::default(),
             flushed: Condvar::new(),
             on_actions: OnceLock::new(),
             event_watcher: OnceLock::new(),
         }
-    }
-
-    pub fn is_in_use_on_this_thread() -> bool {
-        IS_IN_USE.get()
     }
 
     pub fn on_actions(&self, schedule: impl Fn() + Send + Sync + 'static) {
@@ -98,40 +90,65 @@ impl Hub {
 
     /// For reading, and for the link, which must not wake itself.
     pub fn quietly<T>(&self, change: impl FnOnce(&mut Host) -> T) -> T {
-        let mut host = lock(&self.host);
-        IS_IN_USE.set(true);
-        let deferred = std::mem::take(&mut *lock(&self.deferred));
-        for Deferred { name, ts, cause, payload } in deferred {
-            payload().map(|payload| host.record_event(None, Event { name: name.into(), ts, payload, cause }));
-        }
-        let result = change(&mut host);
-        IS_IN_USE.set(false);
-        result
+        self.up_to_date(|host, _| change(host))
     }
 
-    /// Adds a row of the host's own, without making the app's thread wait for the host's lock.
-    pub fn record_later(
-        &self,
-        name: &'static str,
-        cause: Option<CauseRef>,
-        payload: impl FnOnce() -> Option<Value> + Send + 'static,
-    ) {
-        self.defer(name, cause, payload);
+    pub fn with_calls<T>(&self, change: impl FnOnce(&mut Calls) -> T) -> T {
+        self.up_to_date(|_, calls| change(calls))
+    }
+
+    fn up_to_date<T>(&self, change: impl FnOnce(&mut Host, &mut Calls) -> T) -> T {
+        let (host, calls) = &mut *lock(&self.state);
+        let deferred = std::mem::take(&mut *lock(&self.deferred));
+        for earlier in deferred {
+            guarded(|| earlier(host, calls));
+        }
+        change(host, calls)
+    }
+
+    /// Takes a batch of the lines that the process printed.
+    pub fn record_output(&self, batch: &str) {
+        self.up_to_date(|host, calls| host.record_output(batch, |line| calls.cause_of_printed(line)));
         self.changed.notify_one();
     }
 
-    /// The same without waking the link, which can cost this thread its turn on the processor.
-    pub fn defer(
-        &self,
-        name: &'static str,
-        cause: Option<CauseRef>,
-        payload: impl FnOnce() -> Option<Value> + Send + 'static,
-    ) {
+    /// Adds a row for the code that runs now, without making the app's thread wait for the host's lock.
+    pub fn record_later(&self, name: &'static str, payload: Value) {
+        let (origin, ts) = (Origin::current(), now());
+        self.defer_row(move |host, calls| {
+            calls.record(host, &origin, Event { name: name.into(), ts, payload, cause: None })
+        });
+    }
+
+    pub fn defer_row(&self, record: impl FnOnce(&mut Host, &mut Calls) + Send + 'static) {
+        self.defer(record);
+        if self.polls_left.load(SeqCst) == 0 {
+            self.changed.notify_one();
+        }
+    }
+
+    /// A command is about to run, and should not have to wake the link. That can cost its thread the
+    /// processor inside an emit, and Tauri then queues the emits of all other threads behind it.
+    pub fn expect_rows(&self) {
+        if self.polls_left.swap(POLLS, SeqCst) == 0 {
+            self.changed.notify_one();
+        }
+    }
+
+    /// For the link: the frames to send now, and in how many milliseconds to ask again.
+    pub fn take_frames(&self) -> (Vec<String>, Option<f64>) {
+        let polls = self.polls_left.fetch_update(SeqCst, SeqCst, |left| left.checked_sub(1));
+        let (frames, due_in) = self.quietly(|host| (host.take_frames(), host.frames_due_in()));
+        (frames, due_in.into_iter().chain(polls.map(|_| POLL_MS)).reduce(f64::min))
+    }
+
+    /// For a change that can wait until the link is next awake.
+    pub fn defer(&self, change: impl FnOnce(&mut Host, &mut Calls) + Send + 'static) {
         let mut deferred = lock(&self.deferred);
-        deferred.push(Deferred { name, ts: now(), cause, payload: Box::new(payload) });
+        deferred.push(Box::new(change));
         let is_full = deferred.len() >= MAX_DEFERRED;
         drop(deferred);
-        if is_full && !Self::is_in_use_on_this_thread() {
+        if is_full {
             self.quietly(|_| ());
         }
     }

@@ -6,12 +6,14 @@
 //!
 //! In a release build or a packaged app the plugin does nothing.
 
-mod calls;
 mod capture;
-mod cause;
+mod causes;
 mod engine;
+mod guard;
 mod hub;
+mod ipc;
 mod link;
+mod main_thread;
 mod picture;
 mod plugin;
 mod requests;
@@ -22,13 +24,12 @@ use tauri::utils::platform::bundle_type;
 use tauri::{Manager, Runtime};
 
 pub use capture::logging::{layer, wrap_logger};
-pub use cause::{Cause, Scope};
+pub use causes::{Cause, Scope};
 use hub::Hub;
-pub use tauri_plugin_crosspane_macros::traced;
 
 /// Add this to the app's builder, so that it covers the windows of the config too.
 pub fn init<R: Runtime>() -> impl tauri::plugin::Plugin<R> {
-    plugin::Plugin::default()
+    plugin::Plugin::new()
 }
 
 /// The session that all the app's windows share.
@@ -40,8 +41,8 @@ impl Crosspane {
         self.0.map(|hub| hub.with(|host| host.session_id().to_owned())).unwrap_or_default()
     }
 
-    /// Records the app's emits of this event even while no page listens for it. Tauri shows no
-    /// others, except those that a [`traced`] command names.
+    /// Records the app's emits of this event even while no page listens for it. Only a name that is
+    /// put together at run time needs this.
     pub fn watch_event(&self, name: &str) {
         self.0.inspect(|hub| hub.watch_event(name));
     }
@@ -63,7 +64,8 @@ impl<R: Runtime, M: Manager<R>> CrosspaneExt<R> for M {
     }
 }
 
-const IS_DEV_BUILD: bool = cfg!(all(debug_assertions, not(release_profile), desktop));
+const IS_DEV_BUILD: bool =
+    cfg!(all(debug_assertions, not(release_profile), not(any(target_os = "android", target_os = "ios"))));
 
 fn is_packaged() -> bool {
     // On macOS Tauri calls every binary a bundle, so there the path must tell.

@@ -10,6 +10,7 @@ use futures_util::{SinkExt, StreamExt};
 use tokio::sync::watch;
 use tokio_websockets::Message;
 
+use crate::guard::guarded;
 use crate::hub::Hub;
 
 const FIRST_PAUSE: Duration = Duration::from_millis(25);
@@ -46,7 +47,7 @@ impl Link {
         };
         std::thread::Builder::new()
             .name("crosspane".into())
-            .spawn(move || runtime.block_on(worker.run(tried)))?;
+            .spawn(move || guarded(|| runtime.block_on(worker.run(tried))))?;
         let _ = progress.recv_timeout(PATIENCE);
         Ok(Self { dir, exiting, progress })
     }
@@ -132,7 +133,7 @@ impl Worker {
                     hub.quietly(|host| host.say_bye());
                     said_bye = true;
                 }
-                let (frames, due_in) = hub.quietly(|host| (host.take_frames(), host.frames_due_in()));
+                let (frames, due_in) = hub.take_frames();
                 for frame in frames {
                     sink.feed(Message::text(frame)).await.ok()?;
                 }
@@ -152,7 +153,9 @@ impl Worker {
                 }
                 let Some(text) = message.as_text() else { continue };
                 let requests = hub.with(|host| host.daemon_said(text).map(|()| host.take_requests()))?;
-                requests.into_iter().for_each(&self.carry_out);
+                for request in requests {
+                    guarded(|| (self.carry_out)(request));
+                }
             }
             Ok(())
         };

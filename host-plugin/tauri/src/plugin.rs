@@ -1,7 +1,10 @@
 //! Tauri's plugin hooks, turned into what the host needs to know.
 
+use std::collections::HashSet;
+use std::error::Error;
 use std::io::Write;
 use std::sync::Arc;
+use std::thread::JoinHandle;
 
 use crosspane_protocol::frame::Secret;
 use crosspane_protocol::page::{PageConfig, Seed};
@@ -10,44 +13,61 @@ use tauri::webview::{PageLoadEvent, PageLoadPayload};
 use tauri::{AppHandle, Manager, RunEvent, Runtime, Webview, WindowEvent};
 use tauri_runtime::webview::InitializationScript;
 
+use crate::capture::event_names;
 use crate::engine::{Engine, Windows};
+use crate::guard::guarded;
 use crate::hub::{Hub, lock};
 use crate::link::Link;
 use crate::script::{self, Boot};
-use crate::{capture, requests};
+use crate::{capture, causes, ipc, requests};
 
-pub struct Plugin<R: Runtime>(Option<Active<R>>);
+pub struct Plugin<R: Runtime> {
+    /// The app's sources are read while Tauri starts.
+    event_names: Option<JoinHandle<HashSet<String>>>,
+    active: Option<Active<R>>,
+}
 
 struct Active<R: Runtime> {
     windows: Arc<Windows<R>>,
     link: Link,
 }
 
-impl<R: Runtime> Default for Plugin<R> {
-    fn default() -> Self {
-        Self(None)
-    }
-}
-
 impl<R: Runtime> Plugin<R> {
+    pub fn new() -> Self {
+        let read = |_| std::thread::Builder::new().spawn(event_names::in_the_apps_sources).ok();
+        Self { event_names: Hub::global().filter(|_| crate::IS_DEV_BUILD).and_then(read), active: None }
+    }
+
     /// The constant lets an optimiser drop what is behind it from a release.
-    fn active(&self) -> Option<&Active<R>> {
-        if crate::IS_DEV_BUILD { self.0.as_ref() } else { None }
+    fn if_active<T>(&self, work: impl FnOnce(&Active<R>) -> T) -> Option<T> {
+        let active = if crate::IS_DEV_BUILD { self.active.as_ref()? } else { return None };
+        guarded(|| work(active))
     }
 }
 
 impl<R: Runtime> Active<R> {
-    fn start(app: &AppHandle<R>, hub: &'static Hub) -> Result<Self, Box<dyn std::error::Error>> {
+    fn start(
+        app: &AppHandle<R>,
+        hub: &'static Hub,
+        event_names: Option<JoinHandle<HashSet<String>>>,
+    ) -> Result<Self, Box<dyn Error>> {
         hub.with(|host| {
             host.keep_secret(Secret { source: Secret::FROM_HOST.into(), value: app.invoke_key().into() })
         });
-        let windows = Windows::new(app, hub, Engine::choose(app)?);
+        causes::this_is_the_main_thread();
+        let windows = Windows::new(app, hub)?;
         for window in app.webview_windows().into_values() {
             windows.opened_too_early(window.as_ref().clone());
         }
         let asked = windows.clone();
         let link = Link::start(hub, move |command| requests::carry_out(&asked, command))?;
         capture::panics::capture(hub);
+        if windows.takes_calls {
+            ipc::scheme::serve(&windows)?;
+        }
+        for name in event_names.and_then(|reader| reader.join().ok()).unwrap_or_default() {
+            windows.events.watch(&name);
+        }
         if let Ok(endpoint) = link.dir.live_endpoint()
             && let Err(error) = capture::output::capture(hub, &link.dir, &endpoint.program)
         {
@@ -74,46 +94,48 @@ impl<R: Runtime> tauri::plugin::Plugin<R> for Plugin<R> {
         "crosspane"
     }
 
-    fn initialize(
-        &mut self,
-        app: &AppHandle<R>,
-        _config: serde_json::Value,
-    ) -> Result<(), Box<dyn std::error::Error>> {
+    fn initialize(&mut self, app: &AppHandle<R>, _config: serde_json::Value) -> Result<(), Box<dyn Error>> {
         if let Some(hub) = Hub::global().filter(|_| crate::IS_DEV_BUILD) {
-            self.0 =
-                Active::start(app, hub).inspect_err(|error| say(&format!("not recording: {error}"))).ok();
+            let started = guarded(|| Active::start(app, hub, self.event_names.take()));
+            self.active = started.and_then(|started| {
+                started.inspect_err(|error| say(&format!("not recording: {error}"))).ok()
+            });
         }
         Ok(())
     }
 
     fn initialization_script_2(&self) -> Option<InitializationScript> {
-        let active = self.active()?;
-        let invoke_key = (active.windows.engine == Engine::Portable).then(|| active.windows.app.invoke_key());
-        let seed = active.seed();
-        let script = script::probe(&Boot { seed, opened: &lock(&active.windows.tabs).opened, invoke_key });
-        Some(InitializationScript { script, for_main_frame_only: false })
+        self.if_active(|active| {
+            let windows = &active.windows;
+            let is_portable = windows.engine == Engine::Portable;
+            let script = script::probe(&Boot {
+                seed: active.seed(),
+                opened: &lock(&windows.tabs).opened,
+                invoke_key: is_portable.then(|| windows.app.invoke_key()),
+                takes_envelopes: windows.takes_calls && !is_portable,
+            });
+            InitializationScript { script, for_main_frame_only: false }
+        })
     }
 
     fn webview_created(&mut self, webview: Webview<R>) {
-        if let Some(active) = self.active() {
-            active.windows.opened(webview);
-        }
+        self.if_active(|active| active.windows.opened(webview));
     }
 
     fn on_page_load(&mut self, webview: &Webview<R>, payload: &PageLoadPayload<'_>) {
-        if let (Some(active), PageLoadEvent::Finished) = (self.active(), payload.event()) {
-            active.windows.check_probe(webview, payload.url().to_string());
-        }
+        self.if_active(|Active { windows, .. }| match payload.event() {
+            PageLoadEvent::Started => windows.load_began(webview.label()),
+            PageLoadEvent::Finished => windows.check_probe(webview.label(), payload.url().to_string()),
+        });
     }
 
     fn on_event(&mut self, _app: &AppHandle<R>, event: &RunEvent) {
-        let Some(Active { windows, link, .. }) = self.active() else { return };
-        match event {
+        self.if_active(|Active { windows, link }| match event {
             RunEvent::WindowEvent { label, event, .. } => {
                 let tabs = lock(&windows.tabs).in_window(label);
                 for tab_id in tabs {
                     match event {
-                        WindowEvent::Focused(true) => windows.hub.with(|host| host.window_focused(&tab_id)),
+                        WindowEvent::Focused(is_focused) => windows.focus_changed(tab_id, *is_focused),
                         WindowEvent::Destroyed => windows.closed(&tab_id),
                         _ => {}
                     }
@@ -121,19 +143,20 @@ impl<R: Runtime> tauri::plugin::Plugin<R> for Plugin<R> {
             }
             RunEvent::Exit => link.finish(windows.hub),
             _ => {}
-        }
+        });
     }
 
     fn extend_api(&mut self, invoke: Invoke<R>) -> bool {
-        let Some(Active { windows, .. }) = self.active() else { return false };
-        let tab_id = lock(&windows.tabs).with_label(invoke.message.webview_ref().label());
-        // It gets no answer: that would cost a script in the page for every batch.
-        if let (Some(tab_id), InvokeBody::Json(serde_json::Value::String(text))) =
-            (tab_id, invoke.message.payload())
-        {
-            windows.page_said(&tab_id, text);
-        }
-        true
+        let take = |Active { windows, .. }: &Active<R>| {
+            let tab_id = lock(&windows.tabs).with_label(invoke.message.webview_ref().label());
+            // It gets no answer: that would cost a script in the page for every batch.
+            if let (Some(tab_id), InvokeBody::Json(serde_json::Value::String(text))) =
+                (tab_id, invoke.message.payload())
+            {
+                windows.page_said(&tab_id, text);
+            }
+        };
+        self.if_active(take).is_some()
     }
 }
 

@@ -8,7 +8,8 @@ use crosspane_protocol::frame::{AssetRequest, Command, Event, Response};
 use serde_json::{Value, from_value, json};
 use tauri::{Emitter, LogicalSize, Runtime, Url, Webview};
 
-use crate::cause::Cause;
+use crate::capture::event_names::is_event_name;
+use crate::causes::Origin;
 use crate::engine::Windows;
 use crate::hub::lock;
 use crate::picture;
@@ -58,16 +59,16 @@ fn asset<R: Runtime>(windows: &Windows<R>, url: &str) -> Option<String> {
 fn emit<R: Runtime>(windows: &Windows<R>, to: Option<Webview<R>>, args: &Value) -> Result<(), Error> {
     let (channel, payload) =
         (args["channel"].as_str().unwrap_or_default().to_owned(), args["payload"].clone());
-    if !crate::capture::events::is_event_name(&channel) {
+    if !is_event_name(&channel) {
         return Err("an event's name may have only letters, digits, -, /, : and _".into());
     }
-    windows.events.watch(&windows.app, windows.hub, &channel);
+    windows.events.watch(&channel);
     let action = Event { name: "input".into(), ts: now(), payload: json!({ "kind": "emit" }), cause: None };
-    let cause = Cause::of(windows.hub.with(|host| host.record_event(None, action)));
+    let origin = Origin::Row(windows.hub.with(|host| host.record_event(None, action)));
     let app = windows.app.clone();
     // The app's own listeners run inside `emit`, and must not run on our thread.
     Ok(windows.app.run_on_main_thread(move || {
-        let _scope = cause.enter();
+        let _scope = origin.enter();
         let _ = match to {
             Some(webview) => app.emit_to(webview.label(), &channel, payload),
             None => app.emit(&channel, payload),

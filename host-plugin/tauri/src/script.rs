@@ -16,9 +16,9 @@ pub struct Boot<'a> {
     /// Only where the probe reports over Tauri's IPC.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub invoke_key: Option<&'a str>,
+    /// The probe gives us the calls that Tauri's script sends as messages.
+    pub takes_envelopes: bool,
 }
-
-pub const HAS_PROBE: &str = "typeof window.__harness_fe_client__ === 'object'";
 
 /// Strict mode is what gives the hooks their tail calls.
 pub fn probe(boot: &Boot) -> String {
@@ -26,6 +26,6 @@ pub fn probe(boot: &Boot) -> String {
 }
 
 /// As a literal, a key `__proto__` would mean something else.
-fn parsed(json: &str) -> String {
+pub fn parsed(json: &str) -> String {
     format!("JSON.parse({})", encode(&json))
 }

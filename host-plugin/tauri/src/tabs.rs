@@ -7,8 +7,14 @@ use tauri::{Runtime, Webview};
 pub struct Tab<R: Runtime> {
     pub id: String,
     pub webview: Webview<R>,
-    /// How many pages have reported from it.
-    pub pages: u64,
+    pub loading: Loading,
+}
+
+/// What is known of a webview's newest page, until that has loaded and been checked.
+#[derive(Default)]
+pub struct Loading {
+    pub has_begun: bool,
+    pub has_probe: bool,
 }
 
 pub struct Tabs<R: Runtime> {
@@ -29,7 +35,11 @@ impl<R: Runtime> Tabs<R> {
         let count = self.opened.entry(webview.label().into()).or_default();
         *count += 1;
         let id = format!("{host_id:.8}-{count}-{:.200}", webview.label());
-        self.open.push(Tab { id: id.clone(), webview, pages: 0 });
+        self.open.push(Tab {
+            id: id.clone(),
+            webview,
+            loading: Loading { has_begun: true, has_probe: false },
+        });
         id
     }
 
@@ -43,6 +53,10 @@ impl<R: Runtime> Tabs<R> {
 
     pub fn with_label(&self, label: &str) -> Option<String> {
         self.open.iter().find(|tab| tab.webview.label() == label).map(|tab| tab.id.clone())
+    }
+
+    pub fn webview(&self, label: &str) -> Option<Webview<R>> {
+        self.open.iter().find(|tab| tab.webview.label() == label).map(|tab| tab.webview.clone())
     }
 
     pub fn in_window(&self, label: &str) -> Vec<String> {

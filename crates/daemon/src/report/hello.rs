@@ -87,6 +87,7 @@ impl Reporter {
                 state: WindowState::Live,
                 reason: None,
                 route: Some(Route::Socket),
+                hidden: false,
             };
             self.mask_window(&mut described);
             window = Some(described);

@@ -4,7 +4,6 @@ use std::sync::Mutex;
 
 use serde::Serialize;
 use tauri::{AppHandle, Emitter, Manager, State, WebviewUrl, WebviewWindowBuilder, WindowEvent};
-use tracing_subscriber::prelude::*;
 
 const UNIT_PRICE: u32 = 25;
 
@@ -31,9 +30,8 @@ fn currency(current: State<Currency>) -> String {
     current.0.lock().unwrap().clone()
 }
 
-#[cfg_attr(feature = "crosspane", tauri_plugin_crosspane::traced)]
 #[tauri::command]
-fn set_currency(app: AppHandle, current: State<Currency>, currency: String) -> tauri::Result<()> {
+async fn set_currency(app: AppHandle, current: State<'_, Currency>, currency: String) -> tauri::Result<()> {
     tracing::info!("currency set to {currency}");
     current.0.lock().unwrap().clone_from(&currency);
     app.emit("currency-changed", currency)
@@ -54,10 +52,7 @@ async fn open_devtools(app: AppHandle) -> tauri::Result<()> {
 }
 
 fn main() {
-    let logs = tracing_subscriber::registry().with(tracing_subscriber::fmt::layer());
-    #[cfg(feature = "crosspane")]
-    let logs = logs.with(tauri_plugin_crosspane::layer());
-    logs.init();
+    tracing_subscriber::fmt::init();
 
     let builder = tauri::Builder::default();
     #[cfg(feature = "crosspane")]

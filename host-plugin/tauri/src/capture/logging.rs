@@ -6,7 +6,6 @@ use serde_json::{Map, Value, json};
 use tracing::field::{Field, Visit};
 use tracing_subscriber::layer::{Context, Layer};
 
-use crate::cause::Cause;
 use crate::hub::Hub;
 
 static IS_IN_USE: AtomicBool = AtomicBool::new(false);
@@ -90,7 +89,7 @@ impl Fields {
         if let Some((file, line)) = place {
             row["source"] = format!("{file}:{line}").into();
         }
-        hub.record_later("log", Cause::current().row(), || Some(row));
+        hub.record_later("log", row);
     }
 }
 

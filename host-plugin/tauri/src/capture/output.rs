@@ -10,6 +10,7 @@ use crosspane_client::StateDir;
 use filedescriptor::{FileDescriptor, Pipe, StdioDescriptor};
 
 use super::logging;
+use crate::guard::guarded;
 use crate::hub::Hub;
 
 /// A logger may print a line before our layer gets its record. The record must reach the host
@@ -55,7 +56,7 @@ fn tee(
             if logging::is_in_use() {
                 std::thread::sleep(RECORD_FOLLOWS_WITHIN.saturating_sub(read_at.elapsed()));
             }
-            hub.with(|host| host.record_output(&batch));
+            guarded(|| hub.record_output(&batch));
         }
     });
 

@@ -3,29 +3,31 @@ use std::time::Duration;
 
 use serde_json::json;
 
-use crate::cause::Cause;
+use crate::guard::is_guarded;
 use crate::hub::Hub;
+use crate::plugin::say;
 
 /// The process may end as soon as the hooks return.
 const TIME_TO_SAVE: Duration = Duration::from_millis(250);
 
-/// Records each panic, then runs the hook that was there before.
+/// Records each panic of the app, then runs the hook that was there before.
 pub fn capture(hub: &'static Hub) {
     let previous = std::panic::take_hook();
     std::panic::set_hook(Box::new(move |panic| {
-        // A panic of our own may hold our locks.
-        if !Hub::is_in_use_on_this_thread() {
-            let thread = std::thread::current();
-            let text = panic.payload_as_str().unwrap_or("(no text)");
-            let message = format!("thread '{}' panicked: {text}", thread.name().unwrap_or("unnamed"));
-            let mut row = json!({ "kind": "panic", "message": message, "source": panic.location().map(ToString::to_string) });
-            let backtrace = Backtrace::capture();
-            if backtrace.status() == BacktraceStatus::Captured {
-                row["stack"] = backtrace.to_string().into();
-            }
-            hub.record_later("crash", Cause::current().row(), || Some(row));
-            hub.wait_until_sent(TIME_TO_SAVE);
+        // The app's hook may end the app.
+        if is_guarded() {
+            return say(&format!("the plugin {panic}"));
         }
+        let thread = std::thread::current();
+        let text = panic.payload_as_str().unwrap_or("(no text)");
+        let message = format!("thread '{}' panicked: {text}", thread.name().unwrap_or("unnamed"));
+        let mut row = json!({ "kind": "panic", "message": message, "source": panic.location().map(ToString::to_string) });
+        let backtrace = Backtrace::capture();
+        if backtrace.status() == BacktraceStatus::Captured {
+            row["stack"] = backtrace.to_string().into();
+        }
+        hub.record_later("crash", row);
+        hub.wait_until_sent(TIME_TO_SAVE);
         previous(panic);
     }));
 }

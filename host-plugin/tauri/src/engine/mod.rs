@@ -5,8 +5,11 @@ pub mod gtk_input;
 #[cfg(target_os = "linux")]
 mod webkitgtk;
 
+use std::error::Error;
 use std::sync::{Arc, Mutex};
+use std::time::Duration;
 
+use crosspane_client::now;
 use crosspane_host::{Action, telling_script};
 use crosspane_protocol::page::CallNote;
 use crosspane_runtime::bundles;
@@ -15,9 +18,11 @@ use tauri::utils::config::PatternKind;
 use tauri::{AppHandle, Manager, Runtime, Webview};
 
 use crate::capture::events::Events;
+use crate::causes::{Announcement, next_task_id};
+use crate::guard::guarded;
 use crate::hub::{Hub, lock};
-use crate::script;
-use crate::tabs::Tabs;
+use crate::main_thread::MainThread;
+use crate::tabs::{Loading, Tabs};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Engine {
@@ -33,13 +38,17 @@ pub fn is_native() -> bool {
     cfg!(target_os = "linux") && std::env::var_os("CROSSPANE_PORTABLE_ENGINE").is_none()
 }
 
+fn is_isolated<R: Runtime>(app: &AppHandle<R>) -> bool {
+    !matches!(app.config().app.security.pattern, PatternKind::Brownfield)
+}
+
 impl Engine {
-    pub fn choose<R: Runtime>(app: &AppHandle<R>) -> Result<Self, Box<dyn std::error::Error>> {
+    fn choose<R: Runtime>(app: &AppHandle<R>) -> Result<Self, Box<dyn Error>> {
         #[cfg(target_os = "linux")]
         if is_native() {
             return Ok(Self::WebKitGtk);
         }
-        if !matches!(app.config().app.security.pattern, PatternKind::Brownfield) {
+        if is_isolated(app) {
             return Err(
                 "on this system, windows cannot report under the isolation pattern; use `brownfield` in dev"
                     .into(),
@@ -56,25 +65,36 @@ impl Engine {
 pub struct Windows<R: Runtime> {
     pub app: AppHandle<R>,
     pub hub: &'static Hub,
-    pub events: Arc<Events>,
+    pub events: Arc<Events<R>>,
     pub tabs: Mutex<Tabs<R>>,
     pub engine: Engine,
+    /// Not under the isolation pattern, where only Tauri can decrypt a call.
+    pub takes_calls: bool,
+    main_thread: MainThread<R>,
 }
 
 impl<R: Runtime> Windows<R> {
-    pub fn new(app: &AppHandle<R>, hub: &'static Hub, engine: Engine) -> Arc<Self> {
-        let windows =
-            Arc::new(Self { app: app.clone(), hub, events: Arc::default(), tabs: Mutex::default(), engine });
-        let (events, watched_app) = (windows.events.clone(), app.clone());
-        let _ = hub.event_watcher.set(Box::new(move |name| events.watch(&watched_app, hub, name)));
-        let (app, weak) = (app.clone(), Arc::downgrade(&windows));
-        windows.hub.on_actions(move || {
-            let Some(windows) = weak.upgrade() else { return };
-            let _ = app.run_on_main_thread(move || {
-                windows.hub.take_actions().into_iter().for_each(|action| windows.perform(action))
-            });
+    pub fn new(app: &AppHandle<R>, hub: &'static Hub) -> Result<Arc<Self>, Box<dyn Error>> {
+        let windows = Arc::new(Self {
+            engine: Engine::choose(app)?,
+            app: app.clone(),
+            hub,
+            events: Events::new(app, hub),
+            tabs: Mutex::default(),
+            takes_calls: !is_isolated(app),
+            main_thread: MainThread::new(app)?,
         });
-        windows
+        let events = windows.events.clone();
+        let _ = hub.event_watcher.set(Box::new(move |name| events.watch(name)));
+        let weak = Arc::downgrade(&windows);
+        hub.on_actions(move || {
+            let Some(windows) = weak.upgrade() else { return };
+            windows
+                .clone()
+                .main_thread
+                .run_later(move || hub.take_actions().into_iter().for_each(|action| windows.perform(action)));
+        });
+        Ok(windows)
     }
 
     pub fn opened(self: &Arc<Self>, webview: Webview<R>) -> String {
@@ -89,6 +109,7 @@ impl<R: Runtime> Windows<R> {
             webkitgtk::attach(self, &webview, tab_id.clone());
         }
         self.hub.with(|host| host.window_opened(&tab_id, Some(webview.label())));
+        self.check_visibility(tab_id.clone());
         tab_id
     }
 
@@ -97,9 +118,33 @@ impl<R: Runtime> Windows<R> {
         self.hub.with(|host| host.window_blind(&tab_id, "", NO_PROBE));
     }
 
+    /// One that was made on another thread can make a call before Tauri has told us of it.
+    pub fn webview(&self, label: &str) -> Option<Webview<R>> {
+        let known = lock(&self.tabs).webview(label);
+        known.or_else(|| self.app.get_webview_window(label).map(|window| window.as_ref().clone()))
+    }
+
+    /// Tauri does not say when a window is shown or hidden, but its focus mostly changes with that.
+    pub fn focus_changed(self: &Arc<Self>, tab_id: String, is_focused: bool) {
+        if is_focused {
+            self.hub.with(|host| host.window_focused(&tab_id));
+        }
+        self.check_visibility(tab_id);
+    }
+
+    fn check_visibility(self: &Arc<Self>, tab_id: String) {
+        let windows = self.clone();
+        self.main_thread.run_later(move || {
+            let window = lock(&windows.tabs).get(&tab_id).map(|tab| tab.webview.window());
+            if let Some(Ok(is_visible)) = window.map(|window| window.is_visible()) {
+                windows.hub.with(|host| host.window_hidden(&tab_id, !is_visible));
+            }
+        });
+    }
+
     pub fn closed(&self, tab_id: &str) {
         if let Some(label) = self.label(tab_id) {
-            lock(&self.hub.calls).page_left(&label);
+            self.hub.with_calls(|calls| calls.page_left(&label));
         }
         lock(&self.tabs).close(tab_id);
         self.hub.with(|host| host.window_closed(tab_id));
@@ -112,60 +157,80 @@ impl<R: Runtime> Windows<R> {
             self.hub.with(|_| ());
         }
         if let (Ok(note), Some(label)) = (serde_json::from_str(note), self.label(tab_id)) {
-            self.take_note(&label, note);
+            self.take_note(label, note);
         }
     }
 
-    fn take_note(&self, label: &str, note: CallNote) {
-        let (id, channel, row, body) = match note {
-            CallNote::Call { id, channel, row, body } => (id, channel, row, body),
-            CallNote::Done { id } => return lock(&self.hub.calls).ended(label, id),
+    fn take_note(&self, webview: String, note: CallNote) {
+        let (id, channel, row, body, bypasses_host) = match note {
+            CallNote::Call { id, channel, row, body, bypasses_host } => {
+                (id, channel, row, body, bypasses_host)
+            }
+            CallNote::Done { id } => {
+                return self.hub.with_calls(|calls| calls.answer_arrived(&webview, id, now()));
+            }
         };
-        let arguments: Option<serde_json::Value> = body.and_then(|body| serde_json::from_str(&body).ok());
-        match (channel.as_str(), &arguments) {
-            ("plugin:event|listen", Some(arguments)) => {
-                self.events.watch(&self.app, self.hub, arguments["event"].as_str().unwrap_or_default())
+        let arguments: serde_json::Value =
+            body.and_then(|body| serde_json::from_str(&body).ok()).unwrap_or_default();
+        match channel.strip_prefix("plugin:event|") {
+            Some("listen") => return self.events.watch(arguments["event"].as_str().unwrap_or_default()),
+            Some("unlisten") => return,
+            Some(_) => {
+                self.events.emitted_by_page(&arguments);
+                // An emit has no row for its answer, so the page would never say that it has ended.
+                if bypasses_host || !self.takes_calls {
+                    return;
+                }
             }
-            ("plugin:event|emit" | "plugin:event|emit_to", Some(arguments)) => {
-                self.events.emitted_by_page(arguments)
-            }
-            _ => lock(&self.hub.calls).began(label, id, channel, row, arguments),
+            None => {}
         }
+        let next_task = bypasses_host.then(|| next_task_id() + 1);
+        self.hub.with_calls(|calls| {
+            calls.announced(Announcement { webview, id, channel, row, ts: now(), next_task })
+        });
     }
 
     fn label(&self, tab_id: &str) -> Option<String> {
         lock(&self.tabs).get(tab_id).map(|tab| tab.webview.label().into())
     }
 
-    /// A page has loaded. If the probe is not in it, the window is listed as blind.
-    pub fn check_probe(self: &Arc<Self>, webview: &Webview<R>, url: String) {
-        let Some(tab_id) = lock(&self.tabs).with_label(webview.label()) else { return };
-        let pages_before = self.pages(&tab_id);
-        let windows = self.clone();
-        let _ = webview.eval_with_callback(script::HAS_PROBE, move |answer| {
-            // No answer may also mean that the window has moved on to its next page.
-            if answer != "true" && windows.pages(&tab_id) == pages_before {
-                windows.hub.with(|host| host.window_blind(&tab_id, &url, NO_PROBE));
-            }
-        });
+    pub fn load_began(&self, label: &str) {
+        self.hub.with_calls(|calls| calls.page_left(label));
+        let mut tabs = lock(&self.tabs);
+        if let Some(tab) = tabs.with_label(label).and_then(|tab_id| tabs.get(&tab_id)) {
+            tab.loading.has_begun = true;
+        }
     }
 
-    fn pages(&self, tab_id: &str) -> Option<u64> {
-        lock(&self.tabs).get(tab_id).map(|tab| tab.pages)
+    /// A load has ended. If it brought a page that does not report, the window is listed as blind.
+    pub fn check_probe(self: &Arc<Self>, label: &str, url: String) {
+        let Some(tab_id) = lock(&self.tabs).with_label(label) else { return };
+        self.check_visibility(tab_id.clone());
+        let loading = lock(&self.tabs).get(&tab_id).map(|tab| std::mem::take(&mut tab.loading));
+        if !matches!(loading, Some(Loading { has_begun: true, has_probe: false })) {
+            return;
+        }
+        let windows = self.clone();
+        let check_again = move || {
+            std::thread::sleep(TIME_TO_REPORT);
+            let loading =
+                lock(&windows.tabs).get(&tab_id).map(|tab| (tab.loading.has_begun, tab.loading.has_probe));
+            if loading == Some((false, false)) {
+                windows.hub.with(|host| host.window_blind(&tab_id, &url, NO_PROBE));
+            }
+        };
+        std::thread::spawn(|| guarded(check_again));
     }
 
     /// Runs on the main thread.
     fn perform(&self, action: Action) {
         let tab_id = action.tab_id();
         let Some(webview) = lock(&self.tabs).get(tab_id).map(|tab| {
-            tab.pages += u64::from(matches!(action, Action::StartRuntime { .. }));
+            tab.loading.has_probe |= matches!(action, Action::StartRuntime { .. });
             tab.webview.clone()
         }) else {
             return;
         };
-        if matches!(action, Action::StartRuntime { .. }) {
-            lock(&self.hub.calls).page_left(webview.label());
-        }
         let _ = match (self.engine, &action) {
             (_, Action::Tell { message, .. }) => webview.eval(telling_script(message)),
             (_, Action::Run { script, .. }) => webview.eval(script),
@@ -183,6 +248,9 @@ impl<R: Runtime> Windows<R> {
         };
     }
 }
+
+/// A window that was made on another thread can load its page before it can report.
+const TIME_TO_REPORT: Duration = Duration::from_millis(500);
 
 const NO_PROBE: &str = "no script of Crosspane runs in its page. Add the plugin to the builder, not in `setup`; \
                         leave JavaScript on; and check that the page loaded";

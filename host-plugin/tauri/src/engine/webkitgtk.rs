@@ -2,6 +2,7 @@
 
 use std::cell::RefCell;
 use std::collections::HashMap;
+use std::ffi::{c_char, c_void};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -12,15 +13,19 @@ use crosspane_protocol::frame::Event;
 use crosspane_protocol::page::{ProbeMessage, Seed};
 use crosspane_runtime::bundles;
 use gtk::gio::Cancellable;
+use gtk::glib::translate::{ToGlibPtr, from_glib_full};
+use gtk::glib::{GString, Object};
 use gtk::prelude::*;
-use javascriptcore::ValueExt;
 use tauri::{Runtime, Webview};
 use webkit2gtk::{
-    NetworkError, PolicyError, UserContentInjectedFrames, UserContentManagerExt, UserScript,
-    UserScriptInjectionTime, WebViewExt,
+    NetworkError, PolicyError, SettingsExt, UserContentInjectedFrames, UserContentManagerExt, UserScript,
+    UserScriptInjectionTime, WebView, WebViewExt,
 };
 
 use super::Windows;
+use crate::guard::guarded;
+use crate::hub::lock;
+use crate::ipc::envelope;
 
 /// The name of our message handler, and of the script world that the page's CSP does not reach.
 const NAME: &str = "crosspane";
@@ -33,49 +38,95 @@ thread_local! {
     static RESEEDS: RefCell<HashMap<String, UserScript>> = RefCell::default();
 }
 
+// The bindings of JavaScriptCore are a crate whose version we cannot tie to Tauri's.
+unsafe extern "C" {
+    fn jsc_value_to_string(value: *mut c_void) -> *mut c_char;
+}
+
 pub fn attach<R: Runtime>(windows: &Arc<Windows<R>>, webview: &Webview<R>, tab_id: String) {
     let windows = windows.clone();
     let _ = webview.with_webview(move |platform| {
-        let view = platform.inner();
-        let Some(manager) = view.user_content_manager() else { return };
+        guarded(|| {
+            take_messages(windows.clone(), &platform.inner(), tab_id.clone());
+            follow_signals(windows, &platform.inner(), tab_id);
+        });
+    });
+}
 
-        // Tauri takes the messages of every plain handler for its own. Those with a reply have
-        // another signal, and WebKit answers them for us.
-        let (receiver, tab) = (windows.clone(), tab_id.clone());
-        manager.connect_local(
-            &format!("script-message-with-reply-received::{NAME}"),
-            false,
-            move |arguments| {
-                if let Some(Ok(message)) = arguments.get(1).map(|value| value.get::<javascriptcore::Value>())
-                {
-                    receiver.page_said(&tab, &message.to_str());
+/// Tauri takes the messages of every plain handler for its own. Those with a reply have another
+/// signal, and WebKit answers them for us.
+fn take_messages<R: Runtime>(windows: Arc<Windows<R>>, view: &WebView, tab_id: String) {
+    let Some(manager) = view.user_content_manager() else { return };
+    // The probe starts even then, but no command could reach it. Unheard, the window is listed as blind.
+    let runs_scripts = WebViewExt::settings(view).is_none_or(|settings| settings.enables_javascript());
+    let view = view.downgrade();
+    manager.connect_local(&format!("script-message-with-reply-received::{NAME}"), false, move |arguments| {
+        if let Some(Ok(message)) =
+            arguments.get(1).filter(|_| runs_scripts).map(|value| value.get::<Object>())
+        {
+            // SAFETY: this argument of the signal is a `JSCValue`, and the caller owns the string.
+            let text: GString = unsafe { from_glib_full(jsc_value_to_string(message.as_ptr().cast())) };
+            if windows.takes_calls && envelope::is_envelope(&text) {
+                let webview = lock(&windows.tabs).get(&tab_id).map(|tab| tab.webview.clone());
+                if let Some((webview, url)) = webview.zip(view.upgrade().and_then(|view| view.uri())) {
+                    envelope::take(windows.hub, webview, &url, &text);
                 }
-                Some(true.into())
-            },
-        );
-        manager.register_script_message_handler_with_reply(NAME, None);
-
-        let (hub, tab) = (windows.hub, tab_id.clone());
-        view.connect_web_process_terminated(move |_, reason| {
-            hub.with(|host| host.window_crashed(&tab, &format!("{reason:?}").to_lowercase()))
-        });
-        let (hub, tab) = (windows.hub, tab_id.clone());
-        view.connect_is_web_process_responsive_notify(move |view| {
-            hub.with(|host| host.window_hung(&tab, !view.is_web_process_responsive()))
-        });
-        let (hub, tab) = (windows.hub, tab_id.clone());
-        view.connect_load_failed(move |_, _, url, error| {
-            let was_given_up = error.matches(NetworkError::Cancelled) || error.matches(PolicyError::FrameLoadInterruptedByPolicyChange);
-            if !was_given_up {
-                let payload = serde_json::json!({ "kind": "load", "message": format!("Failed to load {url}: {error}") });
-                hub.with(|host| host.record_event(Some(&tab), Event { name: "error".into(), ts: now(), payload, cause: None }));
+            } else {
+                guarded(|| windows.page_said(&tab_id, &text));
             }
-            false
+        }
+        Some(true.into())
+    });
+    // SAFETY: both pointers outlive the call. The safe method's signature differs by version.
+    unsafe {
+        webkit2gtk::ffi::webkit_user_content_manager_register_script_message_handler_with_reply(
+            manager.as_ptr(),
+            NAME.to_glib_none().0,
+            std::ptr::null(),
+        );
+    }
+}
+
+fn follow_signals<R: Runtime>(windows: Arc<Windows<R>>, view: &WebView, tab_id: String) {
+    let tell = move |change: &dyn Fn(&Arc<Windows<R>>, &str)| {
+        guarded(|| change(&windows, &tab_id));
+    };
+    let on = tell.clone();
+    view.connect_web_process_terminated(move |_, reason| {
+        let reason = format!("{reason:?}").to_lowercase();
+        on(&|windows, tab_id| windows.hub.with(|host| host.window_crashed(tab_id, &reason)))
+    });
+    let on = tell.clone();
+    view.connect_is_web_process_responsive_notify(move |view| {
+        on(&|windows, tab_id| {
+            windows.hub.with(|host| host.window_hung(tab_id, !view.is_web_process_responsive()))
+        })
+    });
+    let on = tell.clone();
+    view.connect_load_failed(move |_, _, url, error| {
+        let was_given_up =
+            error.matches(NetworkError::Cancelled) || error.matches(PolicyError::FrameLoadInterruptedByPolicyChange);
+        if !was_given_up {
+            on(&|windows, tab_id| {
+                let payload = serde_json::json!({ "kind": "load", "message": format!("Failed to load {url}: {error}") });
+                let row = Event { name: "error".into(), ts: now(), payload, cause: None };
+                windows.hub.with(|host| host.record_event(Some(tab_id), row));
+            });
+        }
+        false
+    });
+    for signal in ["map", "unmap"] {
+        let on = tell.clone();
+        view.connect_local(signal, true, move |_| {
+            on(&|windows, tab_id| windows.check_visibility(tab_id.into()));
+            None
         });
-        view.connect_destroy(move |_| {
-            let _ = RESEEDS.try_with(|reseeds| reseeds.borrow_mut().remove(&tab_id));
-            windows.closed(&tab_id);
-        });
+    }
+    view.connect_destroy(move |_| {
+        tell(&|windows, tab_id| {
+            let _ = RESEEDS.try_with(|reseeds| reseeds.borrow_mut().remove(tab_id));
+            windows.closed(tab_id);
+        })
     });
 }
 

@@ -5,7 +5,7 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::{Value, json};
 use tauri::webview::PlatformWebview;
 use webview2_com::Microsoft::Web::WebView2::Win32::{
-    COREWEBVIEW2_CAPTURE_PREVIEW_IMAGE_FORMAT_PNG, ICoreWebView2,
+    COREWEBVIEW2_CAPTURE_PREVIEW_IMAGE_FORMAT_PNG, ICoreWebView2, ICoreWebView2Controller,
 };
 use webview2_com::{CallDevToolsProtocolMethodCompletedHandler, CapturePreviewCompletedHandler};
 use windows::Win32::System::Com::IStream;
@@ -20,8 +20,12 @@ type Fallible<T = ()> = Result<T, Box<dyn Error>>;
 pub fn take(platform: &PlatformWebview, full_page: bool, done: Box<dyn FnOnce(Png) + Send>) {
     let reply = Reply::new(done);
     let begin = if full_page { whole_page } else { viewport };
+    // SAFETY: Tauri's bindings may be another version than ours, but in each an interface is just its
+    // COM pointer, which we now own.
+    #[allow(clippy::useless_transmute, clippy::missing_transmute_annotations)]
+    let controller: ICoreWebView2Controller = unsafe { std::mem::transmute(platform.controller()) };
     // SAFETY: Tauri calls this on the thread that made the controller.
-    let webview = unsafe { platform.controller().CoreWebView2() };
+    let webview = unsafe { controller.CoreWebView2() };
     if let Err(error) = webview.map_err(Into::into).and_then(|webview| begin(webview, reply.clone())) {
         reply.send(Err(error.to_string()));
     }

@@ -1,5 +1,7 @@
 //! From a sender's record to a row: named, masked, then cut to size.
 
+mod printed;
+
 use crosspane_protocol::frame::Event;
 use crosspane_protocol::names::is_id;
 use crosspane_protocol::recording::RECORDING;
@@ -23,6 +25,10 @@ pub fn row(event: Event, masker: &Masker) -> NewRow {
     if !is_id(&event.name) {
         return row(unreadable("its name must be 1 to 256 bytes long"), masker);
     }
+    let cause = event.cause.filter(|cause| cause.sender.as_deref().is_none_or(is_id));
+    if let (Event::CORRECTION, Some(number)) = (event.name.as_str(), event.payload.as_u64()) {
+        return NewRow::correction(event.ts, number).caused_by(cause);
+    }
     if event.name == RECORDING {
         return NewRow::unlisted(event.ts).with_recording(pieces_of_part(event.ts, event.payload, masker));
     }
@@ -35,6 +41,9 @@ pub fn row(event: Event, masker: &Masker) -> NewRow {
     if let ("console", Some(Value::Array(args))) = (t.as_ref(), d.get_mut("args")) {
         apply_format(args);
     }
+    if t == "log" {
+        printed::read_header(&mut d);
+    }
     let recorded =
         d.as_object_mut().filter(|_| t == "rrweb").and_then(|fields| fields.shift_remove("events"));
     masker.mask_row(&t, &mut d);
@@ -46,8 +55,7 @@ pub fn row(event: Event, masker: &Masker) -> NewRow {
         row = NewRow::new(&t, event.ts, &d);
     }
     let recording = recorded.map(|events| pieces_of_harness_fe(event.ts, events, masker));
-    row.with_recording(recording.unwrap_or_default())
-        .caused_by(event.cause.filter(|cause| cause.sender.as_deref().is_none_or(is_id)))
+    row.with_recording(recording.unwrap_or_default()).caused_by(cause)
 }
 
 fn unreadable(why: &str) -> Event {

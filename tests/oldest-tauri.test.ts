@@ -1,0 +1,82 @@
+// The fixture on the oldest supported Tauri. All other tests have it on the newest.
+
+import { execFileSync } from 'node:child_process'
+import { readFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { pathToFileURL } from 'node:url'
+import { describe, expect, test } from 'vitest'
+import { startApp } from './support/hosts'
+import { built, root, target } from './support/paths'
+
+const oldest = (name, given) => ({
+  name,
+  launch: (project, env) => project.launch(built('fixture-oldest'), [], { env: { ...given, ...env } }),
+})
+const BY_FETCH = { FIXTURE_CSP: "default-src 'self'; connect-src ipc:" }
+const portable = oldest('portable engine', { ...BY_FETCH, CROSSPANE_PORTABLE_ENGINE: '1' })
+
+const lockedIn = (folder) =>
+  Array.from(
+    readFileSync(join(folder, 'Cargo.lock'), 'utf8').matchAll(/^name = "(.+)"\nversion = "(.+)"/gm),
+    ([, name, version]) => `${name} ${version}`,
+  )
+
+test('adding the plugin moves none of the crates that the app has locked', () => {
+  const [before, after] = [join(root, 'tests/fixtures/tauri-oldest'), join(target, 'fixture-oldest')].map(
+    lockedIn,
+  )
+  expect(after).toContain('tauri 2.8.0')
+  expect(after.filter((crate) => crate.startsWith('tauri-plugin-crosspane '))).toHaveLength(1)
+  expect(before.filter((crate) => !after.includes(crate))).toEqual([])
+})
+
+test("the plugin turns on none of Tauri's optional features but the two that it needs", () => {
+  const args = [
+    'tree',
+    '-p',
+    'tauri-plugin-crosspane',
+    '--edges',
+    'normal',
+    '--depth',
+    '1',
+    '--format',
+    '{p} {f}',
+  ]
+  const features = /\btauri v\S+ (.*)/.exec(execFileSync('cargo', args, { cwd: root, encoding: 'utf8' }))[1]
+  // The other three are parts of `wry`.
+  expect(features).toBe('dynamic-acl,tauri-runtime-wry,webkit2gtk,webview2-com,wry')
+})
+
+describe.each([oldest('IPC by message'), oldest('IPC by fetch', BY_FETCH), portable])('$name', (host) => {
+  test('a click that breaks another window through an async command is explained, and has its picture', async () => {
+    const { project, app } = await startApp(host)
+    await app.run('settings', async () => void (await fixture.listen('news', fixture.readMissingField)))
+    // Where a CSP refuses its `fetch`, this Tauri's own script leaves a rejection at a page's first call.
+    await app.run('main', () => fixture.invoke('echo', { value: 0 }))
+    await app.run('main', () => {
+      const onclick = () => fixture.invoke('announce_later', { channel: 'news', payload: {}, ms: 20 })
+      document.body.append(Object.assign(document.createElement('button'), { textContent: 'Send', onclick }))
+    })
+    const { effects } = await project.data('click', '--window', 'main', '--text', 'Send', '--settle', 60_000)
+    expect(effects.errors).toEqual([expect.stringContaining('settings: TypeError')])
+    const { chain } = await project.data('why')
+    expect(chain.map((row) => row.t + (row.inferred ? '?' : ''))).toEqual([
+      'input',
+      'ipc',
+      'emit',
+      'deliver',
+      'error',
+    ])
+
+    await project.data('screenshot', '--window', 'main', '--path', 'main.png')
+    expect(readFileSync(join(project.cwd, 'main.png')).subarray(1, 4).toString()).toBe('PNG')
+  })
+})
+
+test('on the portable engine, a page from a file is listed as blind, and the app lives on', async () => {
+  const { project, app } = await startApp(portable)
+  project.write('page.html', '<title>A file</title>')
+  await app.order('open', { label: 'file', url: pathToFileURL(join(project.cwd, 'page.html')).href })
+  await expect.poll(() => project.window('file')).toMatchObject({ state: 'blind' })
+  await app.reload('main')
+})
