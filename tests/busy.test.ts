@@ -2,6 +2,7 @@
 
 import { join } from 'node:path'
 import { describe, expect, test } from 'vitest'
+import { PLUGIN, runUntilReady } from './support/built-app'
 import { call, click, log, makeBusy, noise, recorder, times } from './support/busy'
 import { electron, hosts, openPage, startApp } from './support/hosts'
 import { Agent } from './support/mcp'
@@ -39,7 +40,7 @@ describe.each(hosts)('$name', (host) => {
     expect(effects.errors).toEqual([expect.stringContaining('TypeError')])
     expect(effects.unheard).toBeUndefined()
     const misspelt = await project.data('click', '--text', 'Misspell', '--settle', 600_000)
-    const unheard = /emitted "curency-changed", and no window heard it; main .* "currency-changed"/
+    const unheard = /emitted "nwes", and no window heard it; main listened for "news"/
     expect(misspelt.effects.unheard).toEqual([expect.stringMatching(unheard)])
     await grown(2500)
 
@@ -98,21 +99,38 @@ describe.each(hosts)('$name', (host) => {
 })
 
 test('electron: a library’s calls do not hide the app’s own, and a send that the host ignores is found', async () => {
-  const { project, app } = await startApp(electron)
-  project.write('crosspane.toml', '[chatter]\nchannels = ["doub*"]')
-  await app.run('main', () => {
-    fixture.listen('pong', () => {})
-    const onclick = () => {
-      for (let n = 0; n < 700; n++) fixture.sendSync('double', n)
-      fixture.send('ping', 'heard')
-      fixture.send('pnig', 'lost')
-      fixture.invoke('echo', { value: 'own' })
+  const main = (plugin) => {
+    require(plugin).install()
+    const { app, BrowserWindow, ipcMain } = require('electron')
+    ipcMain.on('REMOTE_BROWSER_MEMBER_GET', (event) =>
+      Object.assign(event, { returnValue: { type: 'value' } }),
+    )
+    ipcMain.on('ping', () => {})
+    ipcMain.handle('echo', (_, value) => value)
+    const webPreferences = { nodeIntegration: true, contextIsolation: false }
+    app.whenReady().then(() => new BrowserWindow({ webPreferences }).loadFile(`${__dirname}/index.html`))
+  }
+  const page = () => {
+    const { ipcRenderer } = require('electron')
+    document.querySelector('button').onclick = () => {
+      for (let n = 0; n < 700; n++) ipcRenderer.sendSync('REMOTE_BROWSER_MEMBER_GET', n)
+      ipcRenderer.send('ping')
+      ipcRenderer.send('pnig')
+      ipcRenderer.invoke('echo', 'own')
     }
-    document.body.append(Object.assign(document.createElement('button'), { textContent: 'Go', onclick }))
-  })
+    console.log('ready')
+  }
+  const files = {
+    'main.cjs': `(${main})(${JSON.stringify(PLUGIN)})`,
+    'index.html': `<button>Go</button><script>(${page})()</script>`,
+  }
+  const project = new Project({ files })
+  await runUntilReady(project, 'main.cjs')
   const { effects } = await project.data('click', '--text', 'Go', '--settle', 600_000)
   expect(effects.ipc).toEqual([/→ ping/, /→ pnig/, /← echo "own"/].map((text) => expect.stringMatching(text)))
-  expect(effects.folded).toEqual([expect.stringMatching(/^chatter of doub\* ×1400; .*effects \d+ -n/)])
+  expect(effects.folded).toEqual([
+    expect.stringMatching(/^chatter of @electron\/remote ×1400; .*effects \d+ -n/),
+  ])
   const unheard = /main sent "pnig", and the host has no listener for it; .*"ping"/
   expect(effects.unheard).toEqual([expect.stringMatching(unheard)])
   expect((await project.data('summary')).findings).toContainEqual(
@@ -120,7 +138,7 @@ test('electron: a library’s calls do not hide the app’s own, and a send that
   )
 
   const { tree, truncated, hints } = await project.data('effects', effects.root)
-  expect(lines(tree)).toEqual(expect.arrayContaining(['Go', '1400 × doub*', 'res echo']))
+  expect(lines(tree)).toEqual(expect.arrayContaining(['Go', '1400 × @electron/remote', 'res echo']))
   expect(truncated).toBe(false)
   const whole = await project.data('effects', effects.root, '-n', /-n (\d+)/.exec(hints[0])[1])
   expect(whole.tree).toHaveLength(counted(tree))

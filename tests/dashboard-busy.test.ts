@@ -18,8 +18,8 @@ test.for(hosts)('$name: the click and its error stay in sight while the repeats 
   const count = await countOf(event)
   await expect.poll(() => countOf(event), { timeout: 60_000 }).toBeGreaterThan(count + 300)
   await inSight(dashboard.row('click button "Save"'))
-  await dashboard.row('TypeError').click()
-  await reads(dashboard.region('Why it happened'), /Save.*currency-changed.*TypeError/)
+  await dashboard.row(/errorTypeError/).click()
+  await reads(dashboard.region('Why it happened'), /Save.*news.*TypeError/)
   expect(dashboard.troubles).toEqual([])
 })
 

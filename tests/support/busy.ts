@@ -8,7 +8,7 @@ export async function makeBusy(app) {
     const add = (tag, fields) => document.body.appendChild(Object.assign(document.createElement(tag), fields))
     const [position, clock] = [add('p'), add('output')]
     await fixture.listen('position', ({ x }) => Object.assign(position, { textContent: x }))
-    await fixture.listen('currency-changed', (currency) => console.log(currency.missing.field))
+    await fixture.listen('news', (news) => console.log(news.missing.field))
     let polls = 0
     setInterval(() => fixture.invoke('echo', { value: { cpu: Math.random(), poll: ++polls } }), 100)
     setInterval(() => Object.assign(clock, { textContent: new Date().toISOString() }), 300)
@@ -17,10 +17,11 @@ export async function makeBusy(app) {
       textContent: 'Save',
       onclick: async () => {
         await fixture.invoke('echo', { value: { cpu: 0.5, poll: 0 } })
-        await announce('currency-changed')
+        await announce('news')
       },
     })
-    add('button', { textContent: 'Misspell', onclick: () => announce('curency-changed') })
+    // On Tauri only a name that is in the app's Rust sources has a row, and the fixture has this one.
+    add('button', { textContent: 'Misspell', onclick: () => announce('nwes') })
   })
   let x = 0
   const emit = () => app.fire('emit', { channel: 'position', payload: { x: x++, id: crypto.randomUUID() } })

@@ -67,7 +67,7 @@ pub async fn list(daemon: &Daemon, tail: Tail, text: Option<String>) -> Result<L
         notices.hints.push(match (end, highlights_before) {
             (End::Oldest, _) => format!("{count} newer rows match; continue with --after {last}"),
             (End::Newest, Some(seq)) => format!(
-                "of the rows before {seq}, only input, warnings and errors are listed; read the other {count} with --before {seq}"
+                "of the rows before {seq}, only input, warnings and errors are listed; {count} others match; read them with --before {seq}"
             ),
             (End::Newest, None) => {
                 format!("{count} older rows match; read them with --before {first} or a larger -n")
