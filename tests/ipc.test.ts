@@ -114,6 +114,7 @@ describe.each([tauri, tauriFetch])('$name', (host) => {
 
 test("electron: send, sendSync and reply are recorded, and the app's listeners see only its own messages", async () => {
   const { project, app } = await startApp(electron)
+  await app.order('listenToMessages', { label: 'main' })
   const answers = await app.run(
     'main',
     () =>

@@ -9,7 +9,7 @@ export const REPORT = 'crosspane:report'
 export const TELL = 'crosspane:tell'
 /** To the preload: the `CauseRef` of the message that comes next. */
 export const CAUSE = 'crosspane:cause'
-/** To the preload: an error that the console showed and the page may not have been told of. */
+/** To the preload: the text and place of an error that the console showed, and that the page may not have been told of. */
 export const UNCAUGHT = 'crosspane:uncaught'
 
 export function isOurs(channel: unknown): boolean {

@@ -1,14 +1,13 @@
 // The host's core, which is the same Rust as in the Tauri plugin, and what follows each change to it.
 
-import { AsyncLocalStorage } from 'node:async_hooks'
 import { hostWasm } from '@electron-assets'
+import { Cause, outside } from '@page/cause/context'
 import { now } from '@page/natives'
 import type { Json } from '@page/probe/inspect'
+import { type Entry, setSink } from '@page/probe/record'
 import type { CauseRef } from '@page/wire'
 import { Host, initSync } from 'host-glue'
-
-/** The row that the main process's code runs for, over every `await` and timer. */
-export const causes = new AsyncLocalStorage<CauseRef | undefined>()
+import { causes } from './causes'
 
 export class Hub {
   readonly host: Host
@@ -20,6 +19,12 @@ export class Hub {
     initSync({ module: Buffer.from(hostWasm, 'base64') })
     this.host = new Host(process.pid, projectId, roots)
     this.id = this.host.id()
+    // The code that pairs calls in a page does so here too.
+    setSink({ add: (entry) => this.add(entry), secret() {} })
+    outside.cause = () => {
+      const row = causes.getStore()
+      return row && new Cause(row)
+    }
   }
 
   with<T>(change: (host: Host) => T): T {
@@ -34,7 +39,11 @@ export class Hub {
 
   /** Adds a row of the host's own, or one about a window. */
   record(name: string, payload: Json, tabId?: string): CauseRef | undefined {
-    const event = JSON.stringify({ name, ts: now(), payload, cause: causes.getStore() })
+    return this.add({ name, ts: now(), payload: JSON.stringify(payload), cause: causes.getStore() }, tabId)
+  }
+
+  private add({ payload, ...fields }: Entry, tabId?: string): CauseRef | undefined {
+    const event = `${JSON.stringify(fields).slice(0, -1)},"payload":${payload}}`
     const n = this.with((host) => host.record(tabId, event))
     return n === undefined ? undefined : { sender: this.id, n }
   }

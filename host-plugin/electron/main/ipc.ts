@@ -1,37 +1,67 @@
-// The main process's side of IPC: our own channels, the cause of each handler, and what is sent.
+// What the main process receives: our own channels, and the app's messages with their causes.
 
 import { EventEmitter } from 'node:events'
-import { type AnyFunction, hookMethod, observe, type Trap } from '@page/probe/hook'
-import { cut, inspect, inspectAll } from '@page/probe/inspect'
+import { envelopesAmong } from '@page/capture/rpc/read'
+import { Cause } from '@page/cause/context'
+import { type AnyFunction, observe } from '@page/probe/hook'
+import { cut } from '@page/probe/inspect'
 import type { CallNote, CauseRef } from '@page/wire'
-import {
-  app,
-  type IpcMain,
-  type IpcMainEvent,
-  ipcMain,
-  type WebContents,
-  type WebFrameMain,
-  webContents,
-} from 'electron'
-import { BOOT, CAUSE, isOurs, REPORT } from '../channels'
-import { callSite } from './call-site'
-import { causes, guarded, type Hub } from './hub'
+import { app, type IpcMain, type IpcMainEvent, ipcMain, type WebContents, webContents } from 'electron'
+import { BOOT, isOurs, REPORT } from '../channels'
+import { causes, runListeners } from './causes'
+import { guarded, type Hub } from './hub'
+import { capturePorts } from './ports'
+import { announce, captureSends, conversationWith } from './sends'
 import type { Windows } from './windows'
+
+type Message = [event: IpcMainEvent, channel: string, ...values: unknown[]]
+
+/** One message, which Electron shows to several emitters in turn. `ipcMain` is the last. */
+interface Arrival {
+  channel: unknown
+  /** The sender's row. */
+  sent?: CauseRef
+  cause?: CauseRef
+  isHeard: boolean
+}
 
 /** By contents: the call that its last note announced. A note travels right before its call. */
 const announced = new WeakMap<WebContents, { channel: string; row: CauseRef }>()
-const causeOfEvent = new WeakMap<object, CauseRef | undefined>()
+const arrivals = new WeakMap<object, Arrival>()
 
-function causeOf(event: { sender?: WebContents } | undefined, channel: unknown): CauseRef | undefined {
+function takeAnnounced(sender: WebContents, channel: unknown): CauseRef | undefined {
+  const call = announced.get(sender)
+  if (call?.channel !== channel) return undefined
+  announced.delete(sender)
+  return call?.row
+}
+
+function arrivalOf(event: IpcMainEvent, channel: string, values: unknown[]): Arrival {
+  const known = arrivals.get(event)
+  if (known) return known
+  const sent = takeAnnounced(event.sender, channel)
+  const taken = conversationWith(event.sender).received(
+    envelopesAmong(values),
+    cut(channel, 256),
+    sent && new Cause(sent),
+  )
+  const arrival = { channel, sent, cause: taken ? taken.row?.ref : sent, isHeard: false }
+  arrivals.set(event, arrival)
+  return arrival
+}
+
+/** `emitter` has the app's listeners under `name`. */
+function deliver(
+  emitter: EventEmitter,
+  name: string,
+  [event, channel, ...values]: Message,
+  emit: () => boolean,
+): boolean {
   // The app may emit on `ipcMain` by itself.
-  if (!event?.sender) return causes.getStore()
-  if (!causeOfEvent.has(event)) {
-    const call = announced.get(event.sender)
-    const isThisCall = call?.channel === channel
-    if (isThisCall) announced.delete(event.sender)
-    causeOfEvent.set(event, isThisCall ? call?.row : undefined)
-  }
-  return causeOfEvent.get(event)
+  const arrival = observe(() => event.sender && arrivalOf(event, channel, values))
+  if (!arrival) return emit()
+  arrival.isHeard ||= emitter.listenerCount(name) > 0
+  return runListeners(arrival.cause, emit)
 }
 
 export function captureIpc(hub: Hub, windows: Windows): void {
@@ -40,7 +70,16 @@ export function captureIpc(hub: Hub, windows: Windows): void {
     if (channel !== REPORT) return
     if (hub.host.page_said(windows.tabOf(event.sender), message)) hub.follow()
     const call: CallNote | undefined = note && JSON.parse(note)
-    if (call?.type === 'call') announced.set(event.sender, call)
+    if (call?.type !== 'call') return
+    announced.set(event.sender, call)
+    for (const ipc of [ipcMain, event.sender.ipc, event.senderFrame?.ipc]) followHandlers(ipc)
+  })
+  const recordIfUnheard = guarded((channel: string, event: IpcMainEvent) => {
+    const arrival = arrivals.get(event)
+    if (!arrival?.sent || arrival.isHeard || arrival.channel !== channel) return
+    // The app may emit the same event again.
+    arrival.isHeard = true
+    causes.run(arrival.sent, () => hub.record('deliver', { channel: cut(channel, 256), listeners: 0 }))
   })
 
   // `ipcMain`, and the `ipc` of each contents and frame, are of one class.
@@ -48,24 +87,27 @@ export function captureIpc(hub: Hub, windows: Windows): void {
     configurable: true,
     writable: true,
     value(this: IpcMain, channel: string, ...args: [IpcMainEvent, string, string?]) {
-      if (!isOurs(channel))
-        return causes.run(causeOf(args[0], channel), () =>
-          EventEmitter.prototype.emit.call(this, channel, ...args),
-        )
-      if (this === ipcMain) receive(channel, ...args)
-      return true
+      if (isOurs(channel)) {
+        if (this === ipcMain) receive(channel, ...args)
+        return true
+      }
+      const [event, ...values] = args
+      const emit = () => EventEmitter.prototype.emit.call(this, channel, ...args)
+      const hadListener = deliver(this, channel, [event, channel, ...values], emit)
+      if (this === ipcMain) recordIfUnheard(channel, event)
+      return hadListener
     },
   })
   // Electron warns of a sync message that has no listener.
   ipcMain.on(BOOT, () => {})
-  followHandlers(ipcMain)
 
-  let framesAreHooked = false
+  let isFirst = true
   const prepare = (contents: WebContents) => {
-    followHandlers(contents.ipc)
-    hideOurMessages(contents)
-    if (!framesAreHooked) captureSends(Object.getPrototypeOf(contents.mainFrame), hub, windows)
-    framesAreHooked = true
+    watchMessages(contents)
+    if (!isFirst) return
+    isFirst = false
+    captureSends(Object.getPrototypeOf(contents.mainFrame), windows)
+    capturePorts()
   }
   app.on(
     'web-contents-created',
@@ -75,48 +117,33 @@ export function captureIpc(hub: Hub, windows: Windows): void {
 }
 
 /** Wrapping `handle` would miss the handlers that a module added before we were installed. */
-function followHandlers(ipc: IpcMain): void {
-  const handlers = (ipc as { _invokeHandlers?: Map<string, AnyFunction> })._invokeHandlers
-  if (!handlers) return
+function followHandlers(ipc: IpcMain | undefined): void {
+  const handlers = (ipc as { _invokeHandlers?: Map<string, AnyFunction> } | undefined)?._invokeHandlers
+  if (!handlers || Object.hasOwn(handlers, 'get')) return
   handlers.get = (channel) => {
     const handler = Map.prototype.get.call(handlers, channel)
-    return handler && ((event, ...args) => causes.run(causeOf(event, channel), handler, event, ...args))
+    return (
+      handler &&
+      ((event, ...args) =>
+        causes.run(takeAnnounced(event?.sender, channel) ?? causes.getStore(), handler, event, ...args))
+    )
   }
 }
 
-function hideOurMessages(contents: WebContents): void {
+function watchMessages(contents: WebContents): void {
   const emit = contents.emit
+  const passToEmbedder = guarded((channel: string) => {
+    const embedder = contents.hostWebContents
+    if (embedder) announce(embedder.mainFrame, channel, takeAnnounced(contents, channel))
+  })
   Object.defineProperty(contents, 'emit', {
     configurable: true,
     writable: true,
-    value(name: string, ...args: [IpcMainEvent, unknown]) {
+    value(name: string, ...args: Message) {
       const pass = () => emit.call(contents, name, ...args)
+      if (name === '-ipc-message-host') passToEmbedder(args[1])
       if (name !== 'ipc-message' && name !== 'ipc-message-sync') return pass()
-      return !isOurs(args[1]) && causes.run(causeOf(...args), pass)
+      return !isOurs(args[1]) && deliver(contents, name, args, pass)
     },
   })
-}
-
-/** `webContents.send`, `sendToFrame` and `event.reply` all end in the frame's `send`. */
-function captureSends(frames: WebFrameMain, hub: Hub, windows: Windows): void {
-  const { send } = frames
-  const trap: Trap<WebFrameMain> = (original, frame, args) => {
-    const [channel, ...values] = args
-    if (typeof channel === 'string' && !isOurs(channel)) {
-      observe(() => {
-        const contents = webContents.fromFrame(frame)
-        const payload = values.length === 1 ? inspect(values[0]) : inspectAll(values)
-        const row = hub.record('emit', {
-          channel: cut(channel, 256),
-          payload,
-          to: contents && windows.tabOf(contents),
-          source: callSite(trap),
-        })
-        // Sending to a frame that is gone prints an error, and the app's own send will do that.
-        if (contents && !frame.detached) send.call(frame, CAUSE, channel, row)
-      })
-    }
-    return Reflect.apply(original, frame, args)
-  }
-  hookMethod(frames, 'send', trap)
 }

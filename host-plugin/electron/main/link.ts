@@ -5,7 +5,8 @@ import { clearTimeout, setTimeout } from '@page/natives'
 import { observe } from '@page/probe/hook'
 import { app } from 'electron'
 import { Cli } from '../../node/cli'
-import { causes, guarded, type Hub } from './hub'
+import { causes } from './causes'
+import { guarded, type Hub } from './hub'
 import { type Endpoint, liveEndpoint, reportingUrl } from './state-dir'
 
 const FIRST_PAUSE_MS = 25

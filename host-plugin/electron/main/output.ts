@@ -1,11 +1,10 @@
-// What the main process prints, and its uncaught exceptions.
+// What the main process prints.
 
 import fs from 'node:fs'
 import { stripVTControlCharacters } from 'node:util'
-import { errorFields } from '@page/probe/built-ins'
+import { callSite } from '@page/probe/call-site'
 import { hookMethod, observe, type Trap } from '@page/probe/hook'
-import { cut, inspect } from '@page/probe/inspect'
-import { callSite, locations } from './call-site'
+import { cut } from '@page/probe/inspect'
 import type { Hub } from './hub'
 
 const LEVELS = {
@@ -67,18 +66,4 @@ export function captureOutput(hub: Hub): void {
     }
     process.prependOnceListener('exit', () => observe(() => record('info', name, partial)))
   }
-
-  // A monitor, so that the app's handlers and Electron's dialog do what they did before.
-  process.on('uncaughtExceptionMonitor', (error) => {
-    observe(() => {
-      const fields = errorFields(error)
-      const message = fields ? `${fields.name}: ${fields.message}` : JSON.stringify(inspect(error))
-      hub.record('crash', {
-        kind: 'exception',
-        message: cut(message),
-        stack: fields && cut(fields.stack),
-        source: fields && locations(fields.stack),
-      })
-    })
-  })
 }

@@ -2,8 +2,9 @@
 
 import type { Answer, AssetRequest, Command, WindowOrder } from '@page/wire'
 import { BrowserWindow, type WebContents } from 'electron'
+import { causes } from './causes'
 import { sendCdp } from './cdp'
-import { causes, type Hub } from './hub'
+import type { Hub } from './hub'
 import type { Windows } from './windows'
 
 export function serveRequests(hub: Hub, windows: Windows): void {

@@ -8,8 +8,10 @@ import {
   app,
   type HeadersReceivedResponse,
   type OnHeadersReceivedListenerDetails,
+  type PreloadScript,
   type Session,
   session,
+  type WebContents,
   webContents,
 } from 'electron'
 import { guarded } from './hub'
@@ -19,6 +21,19 @@ type HeadersListener = (
   respond: (response: HeadersReceivedResponse) => void,
 ) => void
 
+/** With this name in a stack, neither a path nor `<anonymous>`, no frame of ours passes for the app's. */
+const OUR_NAME = '//# sourceURL=crosspane:preload'
+const ourPreloads = new Set<string>()
+
+/** The app's preload for these contents, unless it has several. */
+export function preloadOf(contents: WebContents): string | undefined {
+  const own = (contents as { _getPreloadScript?(): PreloadScript | null })._getPreloadScript?.()
+  const scripts = [...contents.session.getPreloadScripts(), ...(own ? [own] : [])].filter(
+    ({ type, filePath }) => type === 'frame' && !ourPreloads.has(filePath),
+  )
+  return scripts.length === 1 ? scripts[0]?.filePath : undefined
+}
+
 export function prepareSessions(): void {
   const prepared = new WeakSet<Session>()
   let filePath: string | undefined
@@ -26,6 +41,7 @@ export function prepareSessions(): void {
     if (prepared.has(target)) return
     prepared.add(target)
     filePath ??= writePreload()
+    ourPreloads.add(filePath)
     // Ours goes first, so that it sees the IPC of the app's own session preloads.
     const earlier = target.getPreloadScripts().filter((script) => script.type === 'frame' && script.id)
     for (const { id } of earlier) target.unregisterPreloadScript(id as string)
@@ -49,7 +65,7 @@ export function prepareSessions(): void {
 }
 
 function writePreload(): string {
-  const source = `(function (PAGE_SCRIPT, RUNTIME_SCRIPT) {\n${preloadScript}\n})(${JSON.stringify(pageScript)}, ${JSON.stringify(runtimeScript)})\n`
+  const source = `(function (PAGE_SCRIPT, RUNTIME_SCRIPT) {\n${preloadScript}\n})(${JSON.stringify(pageScript)}, ${JSON.stringify(runtimeScript)})\n${OUR_NAME}\n`
   const folder = join(app.getPath('userData'), 'crosspane')
   const path = join(folder, `preload-${createHash('sha256').update(source).digest('hex').slice(0, 12)}.cjs`)
   if (!existsSync(path)) {

@@ -1,6 +1,7 @@
 import { app } from 'electron'
 import type { Harness } from '../index'
 import { answerDialogs } from './dialogs'
+import { captureErrors } from './errors'
 import { Hub } from './hub'
 import { captureIpc } from './ipc'
 import { Link } from './link'
@@ -21,6 +22,7 @@ export function start(): Harness {
   captureIpc(hub, windows)
   serveRequests(hub, windows)
   captureOutput(hub)
+  captureErrors(hub)
   answerDialogs(hub)
   new Link(hub, dir)
   return {

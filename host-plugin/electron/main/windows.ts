@@ -1,12 +1,15 @@
 // The app's web contents, each of them one tab.
 
 import { errorFields } from '@page/probe/built-ins'
+import { locations } from '@page/probe/call-site'
 import { cut } from '@page/probe/inspect'
 import { app, type WebContents, webContents } from 'electron'
 import { TELL, UNCAUGHT } from '../channels'
+import { namePreloadFrames } from '../preload-frames'
 import type { Boot } from '../renderer/bridge'
 import { watchFrames } from './frames'
 import { guarded, type Hub } from './hub'
+import { preloadOf } from './sessions'
 import { liveEndpoint, reportingUrl } from './state-dir'
 
 const NO_PROBE =
@@ -63,7 +66,7 @@ export class Windows {
       projectId: app.getName(),
       buildId: app.getVersion(),
     }
-    return { ...JSON.parse(host.seed()), tabId, config }
+    return { ...JSON.parse(host.seed()), tabId, config, preload: preloadOf(contents) }
   }
 
   private add(contents: WebContents): void {
@@ -121,22 +124,24 @@ export class Windows {
       ),
     )
     watchFrames(contents, (name, payload) => this.hub.record(name, payload, tabId))
-    // The engine hides a preload's errors from every script, and tells only the console.
+    // The engine hides a sandboxed preload's errors from every script, and tells only the console.
     contents.on(
       'console-message',
-      guarded(({ frame, level, message, sourceId }) => {
+      guarded(({ frame, level, message, sourceId, lineNumber }) => {
         const isOfAPageScript = sourceId.includes('://') && sourceId !== frame.url
         if (level === 'error' && message.startsWith('Uncaught ') && !frame.parent && !isOfAPageScript)
-          frame.send(UNCAUGHT, message)
+          frame.send(UNCAUGHT, message, placeOfHiddenError(contents, sourceId, lineNumber))
       }),
     )
   }
 
   private recordPreloadError(tabId: string, path: string, error: Error): void {
     const { name = 'Error', message = String(error), stack = '' } = errorFields(error) ?? {}
+    const named = namePreloadFrames(cut(stack), path)
+    const source = locations(named.replace(message, '')) ?? path
     this.hub.record(
       'error',
-      { kind: 'preload', message: `${name}: ${cut(message)}`, stack: cut(stack), source: path },
+      { kind: 'preload', message: `${name}: ${cut(message)}`, stack: named, source },
       tabId,
     )
   }
@@ -155,4 +160,11 @@ export class Windows {
         )()
     }
   }
+}
+
+/** The console gives a script that has no name the address of its page, and it gives no column. */
+function placeOfHiddenError(contents: WebContents, script: string, line: number): string | undefined {
+  const preload = preloadOf(contents)
+  if (script !== contents.mainFrame.url || !preload) return locations(`at ${script}:${line}:1`)
+  return locations(namePreloadFrames(` at <anonymous>:${line}:3`, preload))
 }

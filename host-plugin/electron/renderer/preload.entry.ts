@@ -1,16 +1,12 @@
 // The session preload. It runs before the app's own, in the same script world.
 
-import { captureConsole } from '@page/capture/console'
-import { captureFetch } from '@page/capture/network/fetch'
-import { captureXhr } from '@page/capture/network/xhr'
-import { apply } from '@page/natives'
 import { learnDomValues } from '@page/probe/dom-values'
-import { hookMethod, observe } from '@page/probe/hook'
-import { setSink } from '@page/probe/record'
 import { contextBridge, ipcRenderer, webFrame } from 'electron'
 import { BOOT, REPORT } from '../channels'
 import { type Boot, ENTRY, type Page, type PageEntry } from './bridge'
-import { captureIpc } from './ipc'
+import { captureCalls } from './calls'
+import { captureDeliveries } from './deliveries'
+import { capturePreloadWorld } from './preload-world'
 
 declare const PAGE_SCRIPT: string
 declare const RUNTIME_SCRIPT: string
@@ -35,8 +31,9 @@ function start(): void {
     : takeEntry(...args)
   if (!page) return
   learnDomValues()
-  captureIpc(page)
-  if (process.contextIsolated) capturePreloadWorld(page)
+  captureCalls(page)
+  captureDeliveries(page)
+  if (process.contextIsolated) capturePreloadWorld(page, boot)
   startRuntime()
 }
 
@@ -45,17 +42,6 @@ function takeEntry(name: string, ...args: Parameters<PageEntry>): Page | undefin
   const entry: PageEntry | undefined = Reflect.get(window, name)
   Reflect.deleteProperty(window, name)
   return entry?.(...args)
-}
-
-function capturePreloadWorld(page: Page): void {
-  setSink(page)
-  for (const capture of [captureConsole, captureFetch, captureXhr]) observe(capture)
-  hookMethod(contextBridge, 'exposeInMainWorld', (original, self, args) => {
-    const [name, api] = args
-    return typeof name === 'string' && observe(() => page.expose(name, api))
-      ? undefined
-      : apply(original, self, args)
-  })
 }
 
 /** It must begin now: a CSP in a `<meta>` tag refuses to compile WASM once the tag is parsed. */

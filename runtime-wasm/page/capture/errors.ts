@@ -1,12 +1,13 @@
 import type { Cause } from '../cause/context'
 import { causeOfRejection, causeOfUncaught } from '../cause/late'
-import { getOwnPropertyDescriptor, stringify } from '../natives'
-import { errorFields } from '../probe/built-ins'
 import { locations } from '../probe/call-site'
 import { describeElement } from '../probe/dom-values'
 import { watch } from '../probe/hook'
-import { cut, inspect } from '../probe/inspect'
+import { cut } from '../probe/inspect'
 import { type Payload, record } from '../probe/record'
+import { describeRejection, describeThrown } from './thrown'
+
+export { describeThrown }
 
 const RESOURCE_ADDRESSES = ['currentSrc', 'src', 'href', 'data'] as const
 const MAX_URL_CHARS = 2048
@@ -16,27 +17,29 @@ let recordedEarly: { error: unknown } | undefined
 /** The last messages, for a host that hears of errors by another way as well. */
 export const recentErrors: string[] = []
 
-export function captureErrors(): void {
+/** What the scripts of this world throw and reject. */
+export function captureExceptions(): void {
   watch<ErrorEvent>('error', (event) => {
-    if (event.target instanceof Element) return recordFailedResource(event.target)
+    if (event.target instanceof Element) return
     const cause = causeOfUncaught()
     if (recordedEarly && recordedEarly.error === event.error) return
-    const reported = event.filename?.includes('://')
-      ? `${cut(event.filename, MAX_URL_CHARS)}:${event.lineno}:${event.colno}`
-      : undefined
+    const reported = locations(
+      `at ${cut(event.filename ?? '', MAX_URL_CHARS)}:${event.lineno}:${event.colno}`,
+    )
     const thrown: Payload & { message: string } =
       event.error === null || event.error === undefined
         ? { message: cut(event.message ?? 'error') }
         : describeThrown(event.error)
     recordError({ kind: 'uncaught', ...thrown, source: thrown.source ?? reported }, cause)
   })
-  watch<PromiseRejectionEvent>('unhandledrejection', (event) => {
-    const thrown = describeThrown(event.reason)
-    recordError(
-      { kind: 'rejection', ...thrown, message: `Unhandled: ${thrown.message}` },
-      causeOfRejection(event),
-    )
-  })
+  watch<PromiseRejectionEvent>('unhandledrejection', (event) =>
+    recordRejection(event.reason, causeOfRejection(event)),
+  )
+}
+
+export function captureErrors(): void {
+  captureExceptions()
+  watch('error', ({ target }) => target instanceof Element && recordFailedResource(target))
   watch<SecurityPolicyViolationEvent>('securitypolicyviolation', (event) => {
     const isInThePage = event.sourceFile.includes('://')
     // Our runtime falls back on the host. Tauri falls back on its other transport, and warns of it.
@@ -53,29 +56,25 @@ export function captureErrors(): void {
 
 /** For an exception on its way into a script of the host, where the engine would hide it. */
 export function recordUncaught(error: unknown, cause: Cause | undefined): void {
-  recordedEarly = { error }
+  markRecorded(error)
   recordError({ kind: 'uncaught', ...describeThrown(error) }, cause)
 }
 
-export function recordError(error: Payload & { message: string }, cause: Cause | undefined): void {
-  if (recentErrors.push(error.message) > 50) recentErrors.shift()
-  record('error', error, { cause: cause ?? null })
+export function markRecorded(error: unknown): void {
+  recordedEarly = { error }
 }
 
-export function describeThrown(thrown: unknown): Payload & { message: string } {
-  const error = errorFields(thrown)
-  if (!error) {
-    const value = inspect(thrown)
-    return typeof value === 'string' ? { message: value } : { message: cut(stringify(value), 2048), value }
-  }
-  const cause = getOwnPropertyDescriptor(thrown as object, 'cause')
-  return {
-    message: cut(`${error.name}: ${error.message}`),
-    stack: cut(error.stack),
-    // V8 repeats the message above the frames, and it may hold an address of its own.
-    source: locations(cut(error.stack).replace(error.message, '')),
-    cause: cause && inspect(cause.value),
-  }
+export function recordRejection(reason: unknown, cause: Cause | undefined): void {
+  recordError(describeRejection(reason), cause)
+}
+
+export function noteError(message: string): void {
+  if (recentErrors.push(message) > 50) recentErrors.shift()
+}
+
+export function recordError(error: Payload & { message: string }, cause: Cause | undefined): void {
+  noteError(error.message)
+  record('error', error, { cause: cause ?? null })
 }
 
 function recordFailedResource(element: Element): void {

@@ -11,7 +11,7 @@ export class Call {
   private readonly shared: Payload
 
   /** The note goes to the host ahead of the call itself, and with it all that was recorded. */
-  constructor(channel: string, details: Payload, note: Note) {
+  constructor(channel: string, details: Payload, note?: Note) {
     this.shared = { id: nextId(), channel }
     this.request = record('ipc', { phase: 'req', ...this.shared, ...details }, { note })
   }

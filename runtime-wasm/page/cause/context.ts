@@ -22,7 +22,7 @@ export class Cause {
   constructor(
     private row: CauseRef | undefined | (() => CauseRef | undefined),
     parent?: Cause,
-    private readonly hops = 0,
+    readonly hops = 0,
   ) {
     this.root = parent?.root ?? this
   }
@@ -64,7 +64,19 @@ export const causeOfPromise = new WeakMap<object, Cause>()
 let current: Cause | undefined
 let epoch = 0
 
+/** What another script world of the page, or Node, knows of causes. */
+export const outside: {
+  cause?(): Cause | undefined
+  /** With these two, the other world keeps the activations of both. */
+  woken?(cause: Cause | undefined): void
+  likelyCause?(): Cause | undefined
+} = {}
+
 export function currentCause(): Cause | undefined {
+  return ownCause() ?? outside.cause?.()
+}
+
+export function ownCause(): Cause | undefined {
   while (dispatches.length > 0 && phaseOf(dispatches.at(-1)?.event) === 0) dispatches.pop()
   const dispatch = dispatches.at(-1)
   return dispatch && dispatch.over === current ? dispatch.cause : current
@@ -75,12 +87,13 @@ export const wakeListeners: (() => void)[] = []
 
 export function noteActivation(cause: Cause | undefined): void {
   if (cause) for (const listener of wakeListeners) listener()
+  outside.woken?.(cause)
   if (activations.push({ cause, at: steadyClock() }) > MAX_ACTIVATIONS) activations.shift()
 }
 
 /** The listeners of this event, and what they await without a task, have this cause. */
 export function duringDispatch(event: Event, cause: Cause | undefined): void {
-  currentCause()
+  ownCause()
   dispatches.push({ event, cause, over: current })
 }
 

@@ -2,7 +2,7 @@
 
 import { steadyClock } from '../natives'
 import { errorFields } from '../probe/built-ins'
-import { activations, type Cause, causeOfPromise, currentCause, lastThrow } from './context'
+import { activations, type Cause, causeOfPromise, currentCause, lastThrow, outside } from './context'
 
 const THROW_REPORTED_WITHIN_MS = 50
 const NEXT_TASK_WITHIN_MS = 250
@@ -42,6 +42,7 @@ export function causeOfRejection({ promise, reason }: PromiseRejectionEvent): Ca
 
 /** For a task that the task before it must have queued, such as the report of a rejection. */
 export function likelyCause(): Cause | undefined {
+  if (outside.likelyCause) return outside.likelyCause()
   const last = activations.at(-1)
   if (!last?.cause || !isRecent(last.at)) return undefined
   const { root } = last.cause

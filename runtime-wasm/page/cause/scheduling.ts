@@ -1,6 +1,6 @@
-// Carries causes through timers, animation frames, message ports and the engine's promises.
+// Carries causes through timers, animation frames and the engine's promises.
 
-import { apply, steadyClock, then } from '../natives'
+import { apply, then } from '../natives'
 import {
   type AnyFunction,
   afterMethod,
@@ -11,24 +11,11 @@ import {
   type Trap,
   watchObject,
 } from '../probe/hook'
-import type { Waiting } from '../wire'
-import { activations, type Cause, currentCause, resumeWith, runWith, wokenBy } from './context'
+import { type Cause, currentCause, resumeWith, runWith, wokenBy } from './context'
+import { followPorts } from './ports'
+import { expect, waiting } from './waiting'
 
-/** Work that has a cause and has not run yet, by its scheduler and id. */
-const waiting = new Map<unknown, { cause: Cause; dueAt: number }>()
-const MAX_WAITING = 1000
-
-/** What an action should still wait for. */
-export function waitingWork(): Waiting[] {
-  return [...waiting.values()].flatMap(({ cause, dueAt }) =>
-    cause.ref ? [{ cause: cause.ref, dueInMs: Math.round(dueAt - steadyClock()) }] : [],
-  )
-}
-
-function expect(key: unknown, cause: Cause | undefined, delay: unknown): void {
-  if (cause && waiting.size < MAX_WAITING)
-    waiting.set(key, { cause, dueAt: steadyClock() + (typeof delay === 'number' ? delay : 0) })
-}
+export { waitingWork } from './waiting'
 
 export function followScheduling(): void {
   followCallbacks('setTimeout', ['clearTimeout', 'clearInterval'])
@@ -112,48 +99,6 @@ function followCallbacks(schedule: keyof Window, cancels: (keyof Window)[]): voi
       ({ args: [id] }) => typeof id === 'number' && waiting.delete(`${schedule} ${id}`),
     )
   }
-}
-
-interface Posted {
-  cause: Cause | undefined
-  at: number
-}
-
-function followPorts(): void {
-  /** By sending port: what its twin has yet to receive. */
-  const inFlight = new WeakMap<MessagePort, Posted[]>()
-  hookConstructor('MessageChannel', ({ port1, port2 }) => {
-    for (const [from, to] of [
-      [port1, port2],
-      [port2, port1],
-    ] as const) {
-      const queue: Posted[] = []
-      inFlight.set(from, queue)
-      watchObject<MessageEvent>(to, 'message', (event) => {
-        const posted = queue.shift()
-        waiting.delete(posted)
-        wokenBy(event, posted && !mayServeOthers(posted, event) ? posted.cause?.hop() : undefined)
-      })
-    }
-  })
-  afterMethod(MessagePort.prototype, 'postMessage', ({ self }) => {
-    const queue = inFlight.get(self)
-    // The twin has moved to another context if nothing ever arrives.
-    if (!queue || queue.length === MAX_WAITING) return void inFlight.delete(self)
-    const posted = { cause: currentCause(), at: steadyClock() }
-    if (queue.push(posted) === 1) expect(posted, posted.cause, 0)
-  })
-}
-
-/**
- * An empty message is a scheduler waking itself, as React's does. It then also does the work
- * that other chains have added in the meantime.
- */
-function mayServeOthers({ cause: own, at }: Posted, event: MessageEvent): boolean {
-  return (
-    event.data === null &&
-    activations.some(({ cause, at: began }) => began > at && cause && cause.root !== own?.root)
-  )
 }
 
 /**

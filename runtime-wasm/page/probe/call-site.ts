@@ -9,8 +9,16 @@ interface StackApi {
 const NativeError = Error
 const stacks: StackApi = Error
 const { captureStackTrace } = stacks
-/** Scripts that a host injected, ours included, have no address with a scheme and slashes. */
-const LOCATION = /[a-z][\w+.-]*:\/\/.*:\d+:\d+/g
+/**
+ * An address, or the path of a file that Node loaded. Scripts that a host injected, ours included,
+ * have neither.
+ */
+const LOCATION = /(?:(?=[a-z][\w+.-]*:\/\/)|(?:\(|at (?:async )?)(?=\/|[A-Z]:\\))(.*?:\d+:\d+)(?=\)|$)/gm
+/** How many frames an RPC client or a logger may put above the app's own. */
+export const THROUGH_A_LIBRARY = 32
+
+/** For a host that knows the files of scripts which the engine leaves unnamed. */
+export const scripts = { named: (stack: string) => stack }
 
 /** By trap: the function that the engine calls in its place. */
 export const outermost = new WeakMap<AnyFunction, AnyFunction>()
@@ -24,7 +32,7 @@ export function stackAbove(trap: AnyFunction, frames: number): string {
     if (prepareStackTrace) stacks.prepareStackTrace = undefined
     const holder: { stack?: string } = captureStackTrace ? {} : new NativeError()
     captureStackTrace?.(holder, outermost.get(trap) ?? trap)
-    return (holder.stack ?? '').replace(/^Error\n/, '')
+    return scripts.named((holder.stack ?? '').replace(/^Error\n/, ''))
   } finally {
     stacks.stackTraceLimit = stackTraceLimit
     if (prepareStackTrace) stacks.prepareStackTrace = prepareStackTrace
@@ -33,15 +41,19 @@ export function stackAbove(trap: AnyFunction, frames: number): string {
 
 /** The page's frames in a stack as `url:line:column`, one a line. The daemon picks the app's own. */
 export function locations(stack: string): string | undefined {
-  return stack.match(LOCATION)?.slice(0, 10).join('\n')
+  const found = Array.from(stack.matchAll(LOCATION), ([, location]) => location)
+  return found.slice(0, THROUGH_A_LIBRARY).join('\n') || undefined
 }
 
 /** A loop calls from one place many times. */
-let last: { stack: string; site?: string } = { stack: '' }
+let last: { stack: string; site?: string; isInLibrary?: boolean } = { stack: '' }
 
 /** `frames` says how far below the app's own code a library may have made the call. */
 export function callSite(trap: AnyFunction, frames = 6): string | undefined {
   const stack = stackAbove(trap, frames)
-  if (stack !== last.stack) last = { stack, site: locations(stack) }
-  return last.site
+  if (stack !== last.stack) {
+    const site = locations(stack)
+    last = { stack, site, isInLibrary: site?.split('\n').every((frame) => frame.includes('node_modules')) }
+  }
+  return last.isInLibrary && frames < THROUGH_A_LIBRARY ? callSite(trap, THROUGH_A_LIBRARY) : last.site
 }

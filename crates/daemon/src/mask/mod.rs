@@ -25,7 +25,7 @@ pub const MASK: &str = "[masked]";
 
 /// Fields of a row that hold our own fixed words. A password "error" must not garble them.
 const KEYWORD_FIELDS: &[&str] =
-    &["level", "phase", "kind", "op", "which", "event", "method", "id", "transport"];
+    &["level", "phase", "kind", "op", "which", "event", "method", "id", "transport", "protocol"];
 
 /// JSON in a string in JSON. The parser limits the depth of each, and the stack must hold them all.
 const MAX_JSON_TEXTS: u8 = 4;
@@ -49,7 +49,9 @@ impl Masker {
         }
         // `invoke("set_token", "abc")` and its answer: here the channel is the key.
         if matches!(t, "ipc" | "emit" | "deliver")
-            && fields.get("channel").and_then(Value::as_str).is_some_and(names_secret)
+            && ["channel", "carrier"]
+                .iter()
+                .any(|name| fields.get(*name).and_then(Value::as_str).is_some_and(names_secret))
         {
             let carried =
                 fields.iter_mut().filter(|(key, _)| matches!(key.as_str(), "args" | "result" | "payload"));

@@ -238,3 +238,9 @@ fn a_text_of_many_open_pieces_is_read_to_its_end() {
 fn character_data_that_was_cut_off_is_masked() {
     assert_eq!(masker(&[]).masked("<token><![CDATA[abc…[+9 chars]"), "<token>[masked]…[+9 chars]");
 }
+
+#[test]
+fn a_carrier_that_names_a_secret_hides_what_its_procedures_carry() {
+    let answer = row("ipc", json!({"channel": "read", "carrier": "secrets", "result": "planted"}));
+    assert_eq!(answer["result"], MASK);
+}

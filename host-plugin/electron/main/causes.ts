@@ -1,0 +1,25 @@
+import { AsyncLocalStorage } from 'node:async_hooks'
+import type { CauseRef } from '@page/wire'
+
+/** The row that the main process's code runs for, over every `await` and timer. */
+export const causes = new AsyncLocalStorage<CauseRef | undefined>()
+
+const causeOfThrown = new WeakMap<object, CauseRef | undefined>()
+let lastThrownValue: { value: unknown; cause: CauseRef | undefined } | undefined
+
+/** Runs the app's listeners. Node reports what they throw only after their cause has ended. */
+export function runListeners<T>(cause: CauseRef | undefined, emit: () => T): T {
+  try {
+    return causes.run(cause, emit)
+  } catch (error) {
+    if (Object(error) === error) causeOfThrown.set(error as object, cause)
+    else lastThrownValue = { value: error, cause }
+    throw error
+  }
+}
+
+export function causeOfException(error: unknown): CauseRef | undefined {
+  const last = lastThrownValue
+  lastThrownValue = undefined
+  return causes.getStore() ?? (last && last.value === error ? last.cause : causeOfThrown.get(error as object))
+}

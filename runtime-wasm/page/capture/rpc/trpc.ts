@@ -1,0 +1,36 @@
+// tRPC, as electron-trpc and trpc-electron send it.
+
+import { peek } from '../../natives'
+import { inspect, inspectAll } from '../../probe/inspect'
+import { failure, has, type Recogniser, untransformed } from './envelope'
+
+export const trpc: Recogniser = (message) => {
+  const [method, id, operation] = ['method', 'id', 'operation'].map((key) => peek(message, key))
+  const procedure = peek(operation, 'path')
+  if (method === 'request' && typeof procedure === 'string') {
+    const input = untransformed(peek(operation, 'input'))
+    return {
+      id: peek(operation, 'id'),
+      type: 'request',
+      procedure,
+      args: inspectAll(input === undefined ? [] : [input]),
+      reply: peek(operation, 'type') === 'subscription' ? 'stream' : 'answer',
+    }
+  }
+  if (method === 'subscription.stop') return { id, type: 'cancel' }
+  if (id === undefined) return undefined
+
+  const result = peek(message, 'result')
+  switch (peek(result, 'type')) {
+    case 'data':
+      return { id, type: 'value', value: inspect(untransformed(peek(result, 'data'))) }
+    case 'started':
+      return { id, type: 'opened' }
+    case 'stopped':
+      return { id, type: 'closed' }
+  }
+  if (!has(message, 'error')) return undefined
+  const error = untransformed(peek(message, 'error'))
+  const data = peek(error, 'data')
+  return { id, type: 'answer', outcome: failure(error, peek(data, 'code'), peek(data, 'stack')) }
+}

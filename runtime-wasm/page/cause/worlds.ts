@@ -1,0 +1,50 @@
+// Joins the causes of two script worlds of one page, between which only plain data and functions pass.
+
+import type { CauseRef, Waiting } from '../wire'
+import { Cause, noteActivation, outside, ownCause } from './context'
+import { likelyCause } from './late'
+import { waitingOutside, waitingWork } from './waiting'
+
+type Shared = { ref(): CauseRef | undefined; hops: number } | undefined
+
+interface Guest {
+  cause(): Shared
+  waiting(): Waiting[]
+}
+
+interface Keeper {
+  cause(): Shared
+  likelyCause(): Shared
+  woken(cause: Shared): void
+}
+
+const shared = (cause: Cause | undefined): Shared => cause && { ref: () => cause.ref, hops: cause.hops }
+const adopted = (cause: Shared) => cause && new Cause(cause.ref, undefined, cause.hops)
+
+/** The other world may be gone, and these calls are made on the app's stack. */
+function asking<T>(ask: () => T): T | undefined {
+  try {
+    return ask()
+  } catch {
+    return undefined
+  }
+}
+
+/** In the world that reports. From now on, code with no cause in one world gets that of the other. */
+export function admitWorld(guest: Guest): Keeper {
+  outside.cause = () => adopted(asking(guest.cause))
+  waitingOutside.push(guest.waiting)
+  return {
+    cause: () => shared(ownCause()),
+    likelyCause: () => shared(likelyCause()),
+    woken: (cause) => noteActivation(adopted(cause)),
+  }
+}
+
+/** In the other world. */
+export function joinWorld(admit: typeof admitWorld): void {
+  const keeper = admit({ cause: () => shared(ownCause()), waiting: waitingWork })
+  outside.cause = () => adopted(asking(keeper.cause))
+  outside.likelyCause = () => adopted(asking(keeper.likelyCause))
+  outside.woken = (cause) => asking(() => keeper.woken(shared(cause)))
+}
