@@ -7,15 +7,17 @@ use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use lru::LruCache;
-use sourcemap::DecodedMap;
+use sourcemap::{DecodedMap, Token};
 use tokio::sync::OnceCell;
 use url::Url;
 
 use super::Sources;
+use super::unmapped::Unmapped;
 use crate::lock;
 
 /// An app's windows start together, and mostly run the same scripts.
 const SAME_START: Duration = Duration::from_secs(1);
+const CALL_CHARS: u32 = 40;
 
 type Reading = Arc<OnceCell<Arc<DecodedMap>>>;
 
@@ -67,24 +69,30 @@ fn hash(value: impl Hash) -> u64 {
 }
 
 pub struct Map {
-    decoded: Arc<DecodedMap>,
+    places: Places,
     /// What the map's sources are relative to.
     base: Url,
     roots: Vec<String>,
 }
 
-pub fn is_library(location: &str) -> bool {
-    ["node_modules/", "node_modules\\", "@vite/client", "@react-refresh"]
-        .iter()
-        .any(|part| location.contains(part))
+enum Places {
+    Mapped(Arc<DecodedMap>),
+    Unmapped(Unmapped),
 }
 
 impl Map {
     pub async fn load(sources: &Sources, script: &str, parsed: &Parsed) -> Option<Self> {
         let script = Url::from_file_path(script).ok().or_else(|| Url::parse(script).ok())?;
         let code = sources.read(&script).await?;
-        let (_, reference) = code.rsplit_once("//# sourceMappingURL=")?;
-        let reference = reference.lines().next()?.trim();
+        let roots = sources.roots.clone();
+        let Some(reference) = map_reference(&code) else {
+            let path = script.to_file_path().ok().filter(|_| script.scheme() == "file")?;
+            let load = move || {
+                let places = Places::Unmapped(Unmapped::load(&path, &code, &roots)?);
+                Some(Self { places, base: script, roots })
+            };
+            return tokio::task::spawn_blocking(load).await.ok()?;
+        };
         let (base, decoded) = match data_url::DataUrl::process(reference) {
             Ok(inline) => (script, parsed.decode(inline.decode_to_vec().ok()?.0).await?),
             Err(_) => {
@@ -93,23 +101,22 @@ impl Map {
                 (address, decoded)
             }
         };
-        Some(Self { decoded, base, roots: sources.roots.clone() })
+        Some(Self { places: Places::Mapped(decoded), base, roots })
     }
 
-    /// `file:line:column`, all counted from 1 as engines do.
+    /// `file:line:column`, all counted from 1 as engines do. Code that the build added has none.
     pub fn original(&self, line: u32, column: u32) -> Option<String> {
-        let line = line.checked_sub(1)?;
-        let token = self.decoded.lookup_token(line, column.saturating_sub(1))?;
-        // The lookup falls back on earlier lines, which say nothing about this one.
-        if token.get_dst_line() != line && !matches!(*self.decoded, DecodedMap::Index(_)) {
-            return None;
+        match &self.places {
+            Places::Mapped(decoded) => {
+                let token = token_at(decoded, line.checked_sub(1)?, column.saturating_sub(1))?;
+                let path = self.path(token.get_source()?);
+                Some(format!("{path}:{}:{}", token.get_src_line() + 1, token.get_src_col() + 1))
+            }
+            Places::Unmapped(unmapped) => {
+                let (file, line, column) = unmapped.original(line, column)?;
+                Some(format!("{}:{line}:{column}", self.path(Url::from_file_path(file).ok()?.as_str())))
+            }
         }
-        Some(format!(
-            "{}:{}:{}",
-            self.path(token.get_source()?),
-            token.get_src_line() + 1,
-            token.get_src_col() + 1
-        ))
     }
 
     /// Relative to the project or to the site, as an editor would find it.
@@ -125,4 +132,20 @@ impl Map {
             None => path.trim_start_matches('/').into(),
         }
     }
+}
+
+/// The last comment that names a map. A bundled library may have one of its own further up.
+fn map_reference(code: &str) -> Option<&str> {
+    let (_, rest) = code.rsplit_once("//# sourceMappingURL=")?;
+    let mut lines = rest.lines().map(str::trim);
+    let reference = lines.next()?;
+    lines.all(|line| line.is_empty() || line.starts_with("//")).then_some(reference)
+}
+
+fn token_at(decoded: &DecodedMap, line: u32, column: u32) -> Option<Token<'_>> {
+    // The lookup falls back on earlier lines, which say nothing about this one.
+    let is_on_line = |token: &Token| token.get_dst_line() == line || matches!(decoded, DecodedMap::Index(_));
+    // A compiler's own call at the start of a line stands for what it passes, as Svelte's does for a handler.
+    (column..column.saturating_add(CALL_CHARS))
+        .find_map(|column| decoded.lookup_token(line, column).filter(is_on_line))
 }

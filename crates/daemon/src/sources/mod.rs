@@ -3,7 +3,10 @@
 //! This happens before a row is stored, because the next build or edit replaces the maps.
 
 mod fetch;
+mod library;
 mod map;
+mod unmapped;
+mod words;
 
 use std::collections::{HashMap, HashSet};
 use std::num::NonZero;
@@ -17,7 +20,8 @@ use serde_json::Value;
 use tokio::sync::OnceCell;
 
 pub use fetch::Sources;
-use map::{Map, Parsed, is_library};
+use library::{is_foreign, is_library};
+use map::{Map, Parsed};
 
 use crate::lock;
 
@@ -25,9 +29,10 @@ use crate::lock;
 const LOAD_TIME: Duration = Duration::from_millis(1500);
 const MAX_SCRIPTS_PER_BATCH: usize = 64;
 
-/// An address or an absolute path, a line and a column.
+/// What precedes a place, its address or absolute path, its line and its column. A function's name
+/// may have slashes too, as a module's has under webpack.
 static LOCATION: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"(?m)((?:[a-z][a-z0-9+.-]*://|(?:^|(?-u:\B))/|[A-Z]:\\)[^\n]*?):([0-9]+):([0-9]+)(\)?)$")
+    Regex::new(r"(?m)(^|[ (@:])((?:[a-z][a-z0-9+.-]*://|/|[A-Z]:\\)[^\n]*?):([0-9]+):([0-9]+)(\)?)$")
         .expect("a valid pattern")
 });
 
@@ -50,10 +55,10 @@ impl Default for SourceMaps {
 }
 
 impl SourceMaps {
-    /// Rewrites every `stack`, and reduces each `source` to the app's own top frame.
-    pub async fn apply(&self, sources: &Sources, payloads: Vec<&mut Value>) {
+    /// Rewrites every `stack`, and reduces each `source` to the app's own top frame, or removes it.
+    pub async fn apply(&self, sources: &Sources, mut payloads: Vec<&mut Value>) {
         let (mut call_sites, mut stacks) = (Vec::new(), Vec::new());
-        for fields in payloads.into_iter().filter_map(Value::as_object_mut) {
+        for fields in payloads.iter_mut().filter_map(|payload| payload.as_object_mut()) {
             for (key, value) in fields {
                 match (key.as_str(), value) {
                     ("source", Value::String(frames)) => call_sites.push(frames),
@@ -68,11 +73,11 @@ impl SourceMaps {
         let mut places = HashMap::new();
         let mut loaded = Loaded::new();
         let locations = stacks.iter().flat_map(|stack| LOCATION.captures_iter(stack));
-        let mut wanted: Vec<_> = locations.map(|location| location[1].to_owned()).collect();
+        let mut wanted: Vec<_> = locations.map(|location| location[2].to_owned()).collect();
         // The frames below the app's own are mostly a framework's, whose large map is then not needed.
         loop {
             for frames in std::mem::take(&mut open) {
-                match own_frame(frames, &loaded) {
+                match own_frame(frames, sources, &loaded) {
                     Ok(own) => drop(places.insert(frames.to_owned(), own)),
                     Err(script) => {
                         wanted.push(script);
@@ -86,13 +91,20 @@ impl SourceMaps {
             self.load(sources, std::mem::take(&mut wanted), &mut loaded).await;
         }
 
-        for frames in call_sites {
-            *frames = places[frames.as_str()].clone();
-        }
         for stack in stacks {
             *stack = LOCATION
-                .replace_all(stack, |location: &Captures| original(location, &loaded) + &location[4])
+                .replace_all(stack, |location: &Captures| {
+                    let place = original(location, &loaded).unwrap_or_else(|| as_built(location));
+                    format!("{}{place}{}", &location[1], &location[5])
+                })
                 .into_owned();
+        }
+        for fields in payloads.into_iter().filter_map(Value::as_object_mut) {
+            let Some(Value::String(frames)) = fields.get_mut("source") else { continue };
+            match &places[frames.as_str()] {
+                Some(own) => frames.clone_from(own),
+                None => drop(fields.shift_remove("source")),
+            }
         }
     }
 
@@ -137,24 +149,65 @@ fn find_stacks<'a>(value: &'a mut Value, stacks: &mut Vec<&'a mut String>) {
     }
 }
 
-fn original(location: &Captures, loaded: &Loaded) -> String {
-    let mapped =
-        || loaded.get(&location[1])?.as_ref()?.original(location[2].parse().ok()?, location[3].parse().ok()?);
-    mapped().unwrap_or_else(|| format!("{}:{}:{}", &location[1], &location[2], &location[3]))
+fn original(location: &Captures, loaded: &Loaded) -> Option<String> {
+    loaded.get(&location[2])?.as_ref()?.original(location[3].parse().ok()?, location[4].parse().ok()?)
 }
 
-/// The first frame outside a library, else the first. An error is a script that must be loaded to tell.
-fn own_frame(frames: &str, loaded: &Loaded) -> Result<String, String> {
-    let mut first = None;
-    for location in LOCATION.captures_iter(frames) {
-        if !loaded.contains_key(&location[1]) && !is_library(&location[1]) {
-            return Err(location[1].into());
-        }
-        let mapped = original(&location, loaded);
-        if !is_library(&mapped) {
-            return Ok(mapped);
-        }
-        first.get_or_insert(mapped);
+fn as_built(location: &Captures) -> String {
+    format!("{}:{}:{}", &location[2], &location[3], &location[4])
+}
+
+/// The first frame in the app's own code. An error is a script that must be loaded to tell.
+fn own_frame(frames: &str, sources: &Sources, loaded: &Loaded) -> Result<Option<String>, String> {
+    if !LOCATION.is_match(frames) {
+        // A place in another form, such as Rust's, or a field of the app's own event.
+        let is_place = frames.rsplit_once(':').is_some_and(|(_, line)| line.parse::<u32>().is_ok());
+        return Ok((!is_place || !is_library(frames)).then(|| frames.into()));
     }
-    Ok(first.unwrap_or_else(|| frames.into()))
+    for location in LOCATION.captures_iter(frames) {
+        let script = &location[2];
+        if is_library(script) || is_foreign(script, sources.origin.as_deref()) {
+            continue;
+        }
+        let place = match loaded.get(script).ok_or(script)? {
+            Some(_) => original(&location, loaded).filter(|place| !is_library(place)),
+            None => Some(as_built(&location)),
+        };
+        if place.is_some() {
+            return Ok(place);
+        }
+    }
+    Ok(None)
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[tokio::test]
+    async fn a_source_is_the_first_frame_that_is_the_apps() {
+        let origin = Some("https://shop.example".into());
+        let sources = Sources { sender: "s".into(), tab_id: None, origin, host: None, roots: Vec::new() };
+        let others = [
+            "https://cdn.example/react.js:1:2",
+            "http://localhost:5173/@vite/client:3:4",
+            r"C:\shop\node_modules\logger\index.js:5:6",
+            "/code/crosspane/runtime-wasm/dist/npm/electron.cjs:6:7",
+            "webpack-internal:///./node_modules/vue/index.js:8:9",
+        ]
+        .join("\n");
+        let mut rows = [
+            json!({ "source": format!("{others}\nhttps://shop.example/app.js:1:2") }),
+            json!({ "source": others }),
+            json!({ "source": "/home/ann/.cargo/registry/src/index/tao-0.1.0/src/lib.rs:7" }),
+            json!({ "source": "src/main.rs:7" }),
+        ];
+        SourceMaps::default().apply(&sources, rows.iter_mut().collect()).await;
+        assert_eq!(
+            json!(rows),
+            json!([{ "source": "https://shop.example/app.js:1:2" }, {}, {}, { "source": "src/main.rs:7" }])
+        );
+    }
 }
