@@ -174,3 +174,20 @@ test('what `log` and `tracing` print has its level and target, and the cause of 
   const chain = await why(project, await project.row((row) => row.d.message === 'announcing 7'))
   expect([chain[0].d.channel, steps(chain)]).toEqual(['announce_later', 'ipc log?'])
 })
+
+test("a Channel's messages have the call that was given it as their cause", async () => {
+  const { project, app } = await startListening(tauri)
+  await app.run('main', () => fixture.invoke('count_to', { last: 1, progress: new fixture.Channel() }))
+  const chain = await why(project, await project.row((row) => row.d.via === 'channel'))
+  expect([chain[0].d.channel, steps(chain)]).toEqual(['count_to', 'ipc deliver'])
+})
+
+test('a call that one command carries for an RPC library is named for its procedure', async () => {
+  const { project, app } = await startListening(tauri)
+  const request = { jsonrpc: '2.0', id: 1, method: 'cart.add', params: [7] }
+  await app.run('main', (request) => fixture.invoke('rpc', { request }), request)
+  expect((await project.rows('--type', 'ipc')).slice(-2).map((row) => row.d)).toMatchObject([
+    { phase: 'req', channel: 'cart.add', carrier: 'rpc', args: [7] },
+    { phase: 'res', channel: 'cart.add', error: 'no such method' },
+  ])
+})

@@ -5,13 +5,14 @@ import { mockFor } from '@page/acting/rules'
 import { Call } from '@page/capture/ipc'
 import type { Claim } from '@page/capture/network/fetch'
 import { describeBody } from '@page/capture/network/request'
+import { carriedCall } from '@page/capture/rpc/read'
 import { type Cause, runWith } from '@page/cause/context'
 import { noteFailure } from '@page/cause/late'
-import { apply, defineProperty, getPrototypeOf, parse, peek, setTimeout } from '@page/natives'
+import { apply, defineProperty, getPrototypeOf, parse, peek, setTimeout, steadyClock } from '@page/natives'
 import { callSite } from '@page/probe/call-site'
 import { type AnyFunction, hookMethod, observe, type Trap, watch } from '@page/probe/hook'
-import { cut, inspect, type Json } from '@page/probe/inspect'
-import { type Note, record } from '@page/probe/record'
+import { cut, inspect } from '@page/probe/inspect'
+import { type Note, type Payload, record } from '@page/probe/record'
 import { cannedDialog } from './dialogs'
 import { ipcPort, type NativePort, tauri } from './tauri'
 
@@ -23,6 +24,9 @@ const MAX_PARSED_CHARS = 65_536
 /** How Tauri fetches a large answer. The answer itself gets the row. */
 const INTERNAL = 'plugin:__TAURI_CHANNEL__|fetch'
 
+/** A Channel's last messages can arrive after its call's answer. Later ones are a subscription's. */
+const AFTER_THE_ANSWER_MS = 250
+
 interface Request {
   channel: string
   ok: number
@@ -32,10 +36,29 @@ interface Request {
   bypassesHost?: boolean
 }
 
+interface Recorded {
+  row: Cause
+  end(outcome: 'result' | 'error', value: unknown): Cause
+}
+
+interface EmitArguments {
+  event: unknown
+  payload?: unknown
+  target?: { label?: string }
+}
+
+/** For the host: that a call is about to be sent, and that it has its answer. */
+interface Notes {
+  call: Note
+  done: Note
+}
+
+type Sent = Request & Recorded & { answeredAt?: number }
+
 /** By each of a call's two callbacks. */
-const pending = new Map<number, Request & { end(outcome: { result: Json } | { error: Json }): Cause }>()
-/** By callback: the command that was given this Channel, or where this listener was added. */
-const channels = new Map<number, string>()
+const pending = new Map<number, Sent>()
+/** By callback: the call that was given this Channel, or where this listener was added. */
+const channels = new Map<number, Sent>()
 const listeners = new Map<number, string | undefined>()
 let fetchWorks = false
 let isLeaving = false
@@ -53,12 +76,14 @@ export const claimFetch: Claim = (address, init, trap) => {
   return (send) => (mock ? new Promise((resolve) => mock(() => resolve(send()))) : send())
 }
 
-/** With `toPlugin`, the plugin takes the calls that Tauri's script sends as messages. */
-export function captureIpc(toPlugin?: (envelope: string) => void): void {
+/** With `takeEnvelope`, the plugin takes the calls that Tauri's script sends as messages. */
+export function captureIpc(takeEnvelope?: (envelope: string) => void): void {
   const post: Trap = (original, self, args) => {
     const [text] = args
     const [envelope, command, ok, failed] = (typeof text === 'string' && ENVELOPE.exec(text)) || []
     if (!envelope || !command) return apply(original, self, args)
+    // The app's call must not wait for a handler that the window does not have yet.
+    const toPlugin = tauri.webkit?.messageHandlers.crosspane && takeEnvelope
     const mock = observe(() => {
       const body = text.slice(envelope.length, text.lastIndexOf(',"__TAURI_INVOKE_KEY__"'))
       const request = { channel: parse(command), ok: Number(ok), failed: Number(failed), body }
@@ -111,41 +136,20 @@ function begin(request: Request, trap: AnyFunction): ((send: () => void) => void
   const args = text === undefined ? undefined : parse(text)
   const source = callSite(trap, 14)
   const mock = earlier ? undefined : (cannedDialog(channel, args) ?? mockFor(channel))
-  for (const [, id] of text?.matchAll(/"__CHANNEL__:(\d+)"/g) ?? []) channels.set(Number(id), channel)
   if (channel === 'plugin:event|listen') listeners.set(args?.handler, source)
 
   const noted = channel.startsWith('plugin:event|') ? text : undefined
-  const note: Note = (row) => ({ type: 'call', id: ok, channel, row, body: noted, bypassesHost })
-  const done: Note = () => ({ type: 'done', id: ok })
-  let end: (outcome: { result: Json } | { error: Json }) => Cause
-  if (/^plugin:event\|emit(_to)?$/.test(channel) && args) {
-    const row = record(
-      'emit',
-      {
-        channel: cut(String(args.event), 256),
-        payload: inspect(args.payload ?? null),
-        to: args.target?.label,
-        source,
-      },
-      { note },
-    )
-    end = (outcome) =>
-      'error' in outcome
-        ? record('ipc', { phase: 'res', channel, ...outcome }, { cause: row, note: done })
-        : row
-  } else {
-    const details = {
-      kind: 'invoke',
-      args: text === undefined ? describeBody(body) : inspect(args),
-      repeat: earlier && true,
-      mocked: mock && true,
-      source,
-    }
-    const call = new Call(channel, details, note)
-    end = (outcome) => call.end(outcome, done)
+  const notes: Notes = {
+    call: (row) => ({ type: 'call', id: ok, channel, row, body: noted, bypassesHost }),
+    done: () => ({ type: 'done', id: ok }),
   }
-  const entry = { ...request, body: undefined, end }
+  const recorded =
+    /^plugin:event\|emit(_to)?$/.test(channel) && args
+      ? recordEmit(channel, args, source, notes)
+      : recordCall(request, args, { repeat: earlier && true, mocked: mock && true, source }, notes)
+  const entry: Sent = { ...request, ...recorded, body: undefined }
   pending.set(ok, entry).set(failed, entry)
+  for (const [, id] of text?.matchAll(/"__CHANNEL__:(\d+)"/g) ?? []) channels.set(Number(id), entry)
   return (
     mock &&
     ((send) =>
@@ -162,6 +166,29 @@ function begin(request: Request, trap: AnyFunction): ((send: () => void) => void
   )
 }
 
+function recordEmit(
+  channel: string,
+  args: EmitArguments,
+  source: string | undefined,
+  notes: Notes,
+): Recorded {
+  const fields = { channel: cut(String(args.event), 256), payload: inspect(args.payload ?? null) }
+  const row = record('emit', { ...fields, to: args.target?.label, source }, { note: notes.call })
+  const fail = (error: unknown) =>
+    record('ipc', { phase: 'res', channel, error: inspect(error) }, { cause: row, note: notes.done })
+  return { row, end: (outcome, value) => (outcome === 'error' ? fail(value) : row) }
+}
+
+function recordCall({ channel, body }: Request, args: unknown, details: Payload, notes: Notes): Recorded {
+  // One command may carry all the calls of an RPC library, in its one argument.
+  const carried = args ? carriedCall(channel, Object.values(args)) : undefined
+  const content = carried?.details ?? { args: args === undefined ? describeBody(body) : inspect(args) }
+  const call = new Call(carried?.procedure ?? channel, { kind: 'invoke', ...content, ...details }, notes.call)
+  const end: Recorded['end'] = (outcome, value) =>
+    call.end((outcome === 'result' && carried?.outcomeOf(value)) || { [outcome]: inspect(value) }, notes.done)
+  return { row: call.request, end }
+}
+
 function dispatch(id: number, callback: AnyFunction, data: unknown): unknown {
   const isAnswer = pending.has(id)
   const cause = observe(() => (isAnswer ? answered(id, data) : delivered(id, data)))
@@ -174,8 +201,9 @@ function answered(id: number, data: unknown): Cause | undefined {
   pending.delete(call.ok)
   pending.delete(call.failed)
   fetchWorks ||= call.transport === 'fetch'
-  if (id === call.ok) return call.end({ result: inspect(data) })
-  const row = call.end({ error: inspect(data) })
+  call.answeredAt = steadyClock()
+  if (id === call.ok) return call.end('result', data)
+  const row = call.end('error', data)
   noteFailure(data, row)
   return row
 }
@@ -183,16 +211,16 @@ function answered(id: number, data: unknown): Cause | undefined {
 /** Tauri gives one object to all the listeners of an event in a window. */
 let arrival: { data: unknown; row: Cause; sources: (string | undefined)[] } | undefined
 
+function deliveredOnChannel({ channel, row, answeredAt }: Sent, data: unknown): Cause | undefined {
+  if (peek(data, 'end')) return undefined
+  const isRecent = answeredAt !== undefined && steadyClock() - answeredAt < AFTER_THE_ANSWER_MS
+  const cause = answeredAt === undefined ? row : isRecent ? row.inferred() : null
+  return record('deliver', { via: 'channel', channel, payload: inspect(peek(data, 'message')) }, { cause })
+}
+
 function delivered(id: number, data: unknown): Cause | undefined {
-  const command = channels.get(id)
-  if (command)
-    return peek(data, 'end')
-      ? undefined
-      : record(
-          'deliver',
-          { via: 'channel', channel: command, payload: inspect(peek(data, 'message')) },
-          { cause: null },
-        )
+  const call = channels.get(id)
+  if (call) return deliveredOnChannel(call, data)
   const event = peek(data, 'event')
   if (!listeners.has(id) || typeof event !== 'string') return undefined
 

@@ -2,27 +2,24 @@
 
 #[cfg(target_os = "linux")]
 pub mod gtk_input;
+mod loading;
+mod notes;
 #[cfg(target_os = "linux")]
 mod webkitgtk;
 
 use std::error::Error;
 use std::sync::{Arc, Mutex};
-use std::time::Duration;
 
-use crosspane_client::now;
 use crosspane_host::{Action, telling_script};
-use crosspane_protocol::page::CallNote;
 use crosspane_runtime::bundles;
 use tauri::ipc::CapabilityBuilder;
 use tauri::utils::config::PatternKind;
 use tauri::{AppHandle, Manager, Runtime, Webview};
 
 use crate::capture::events::Events;
-use crate::causes::{Announcement, next_task_id};
-use crate::guard::guarded;
 use crate::hub::{Hub, lock};
 use crate::main_thread::MainThread;
-use crate::tabs::{Loading, Tabs};
+use crate::tabs::Tabs;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Engine {
@@ -113,11 +110,6 @@ impl<R: Runtime> Windows<R> {
         tab_id
     }
 
-    pub fn opened_too_early(self: &Arc<Self>, webview: Webview<R>) {
-        let tab_id = self.opened(webview);
-        self.hub.with(|host| host.window_blind(&tab_id, "", NO_PROBE));
-    }
-
     /// One that was made on another thread can make a call before Tauri has told us of it.
     pub fn webview(&self, label: &str) -> Option<Webview<R>> {
         let known = lock(&self.tabs).webview(label);
@@ -150,76 +142,8 @@ impl<R: Runtime> Windows<R> {
         self.hub.with(|host| host.window_closed(tab_id));
     }
 
-    /// A message may follow a note, which is then on a line of its own.
-    pub fn page_said(&self, tab_id: &str, text: &str) {
-        let (note, message) = text.split_once('\n').unwrap_or(("", text));
-        if self.hub.quietly(|host| host.page_said(tab_id, message)) {
-            self.hub.with(|_| ());
-        }
-        if let (Ok(note), Some(label)) = (serde_json::from_str(note), self.label(tab_id)) {
-            self.take_note(label, note);
-        }
-    }
-
-    fn take_note(&self, webview: String, note: CallNote) {
-        let (id, channel, row, body, bypasses_host) = match note {
-            CallNote::Call { id, channel, row, body, bypasses_host } => {
-                (id, channel, row, body, bypasses_host)
-            }
-            CallNote::Done { id } => {
-                return self.hub.with_calls(|calls| calls.answer_arrived(&webview, id, now()));
-            }
-        };
-        let arguments: serde_json::Value =
-            body.and_then(|body| serde_json::from_str(&body).ok()).unwrap_or_default();
-        match channel.strip_prefix("plugin:event|") {
-            Some("listen") => return self.events.watch(arguments["event"].as_str().unwrap_or_default()),
-            Some("unlisten") => return,
-            Some(_) => {
-                self.events.emitted_by_page(&arguments);
-                // An emit has no row for its answer, so the page would never say that it has ended.
-                if bypasses_host || !self.takes_calls {
-                    return;
-                }
-            }
-            None => {}
-        }
-        let next_task = bypasses_host.then(|| next_task_id() + 1);
-        self.hub.with_calls(|calls| {
-            calls.announced(Announcement { webview, id, channel, row, ts: now(), next_task })
-        });
-    }
-
     fn label(&self, tab_id: &str) -> Option<String> {
         lock(&self.tabs).get(tab_id).map(|tab| tab.webview.label().into())
-    }
-
-    pub fn load_began(&self, label: &str) {
-        self.hub.with_calls(|calls| calls.page_left(label));
-        let mut tabs = lock(&self.tabs);
-        if let Some(tab) = tabs.with_label(label).and_then(|tab_id| tabs.get(&tab_id)) {
-            tab.loading.has_begun = true;
-        }
-    }
-
-    /// A load has ended. If it brought a page that does not report, the window is listed as blind.
-    pub fn check_probe(self: &Arc<Self>, label: &str, url: String) {
-        let Some(tab_id) = lock(&self.tabs).with_label(label) else { return };
-        self.check_visibility(tab_id.clone());
-        let loading = lock(&self.tabs).get(&tab_id).map(|tab| std::mem::take(&mut tab.loading));
-        if !matches!(loading, Some(Loading { has_begun: true, has_probe: false })) {
-            return;
-        }
-        let windows = self.clone();
-        let check_again = move || {
-            std::thread::sleep(TIME_TO_REPORT);
-            let loading =
-                lock(&windows.tabs).get(&tab_id).map(|tab| (tab.loading.has_begun, tab.loading.has_probe));
-            if loading == Some((false, false)) {
-                windows.hub.with(|host| host.window_blind(&tab_id, &url, NO_PROBE));
-            }
-        };
-        std::thread::spawn(|| guarded(check_again));
     }
 
     /// Runs on the main thread.
@@ -248,9 +172,3 @@ impl<R: Runtime> Windows<R> {
         };
     }
 }
-
-/// A window that was made on another thread can load its page before it can report.
-const TIME_TO_REPORT: Duration = Duration::from_millis(500);
-
-const NO_PROBE: &str = "no script of Crosspane runs in its page. Add the plugin to the builder, not in `setup`; \
-                        leave JavaScript on; and check that the page loaded";
