@@ -125,7 +125,8 @@ describe.each(examples)('the example on $name', (example) => {
     await reads(dashboard.selected, second)
     await dashboard.press('ArrowUp')
     await reads(dashboard.selected, first)
-    await expect.poll(() => dashboard.page.url()).toMatch(/view=list&row=\d+&search=is\+ready/)
+    const seq = (await dashboard.selected.getAttribute('id')).replace('row-', '')
+    await expect.poll(() => dashboard.page.url()).toContain(`view=list&row=${seq}&search=is+ready`)
     await dashboard.page.reload()
     await reads(dashboard.selected, first)
 
