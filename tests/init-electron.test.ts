@@ -105,6 +105,17 @@ test.for([
     `if (import.meta.env.DEV) ${REQUIRE}`,
   ],
   [
+    'electron-vite with a worker, and an entry that is computed',
+    { main: 'out/main/index.js' },
+    ['electron-vite'],
+    {
+      'electron.vite.config.ts': "export default { main: { input: { index, worker: 'src/worker.ts' } } }",
+      'src/worker.ts': 'work()',
+    },
+    'src/main/index.ts',
+    `if (import.meta.env.DEV) ${REQUIRE}`,
+  ],
+  [
     'electron-vite with an entry of its own',
     { type: 'module', main: 'out/main/index.js' },
     ['electron-vite'],

@@ -126,6 +126,13 @@ test.for([
   expect(await findings(project)).toContain(line)
 })
 
+test('a line that no feature would turn on is not written', async () => {
+  const dependency = 'tauri-plugin-crosspane = { path = "../../checkout/host-plugin/tauri", optional = true }'
+  const project = tauriApp({ 'src-tauri/Cargo.toml': MANIFEST + dependency })
+  expect((await init(project)).data.next[0]).toContain('Cargo.toml has the plugin, but no feature crosspane')
+  expect(project.read('src-tauri/src/main.rs')).toBe(CHAIN)
+})
+
 test('the rest of a Cargo.toml is kept, and nothing is written if it cannot be read', async () => {
   const project = tauriApp({ 'src-tauri/Cargo.toml': '[package' })
   expect((await init(project)).error.message).toMatch(/Cargo.toml: .*line 1/)

@@ -32,6 +32,8 @@ const scratch = join(
 )
 const repository = join(scratch, 'crosspane')
 const url = `file://${repository}`
+/** The last three are for `git submodule`, which npm runs. */
+const PROGRAMS_FOR_INIT = ['cargo', 'rustc', 'node', 'npm', 'git', 'sh', 'basename', 'sed', 'uname']
 const emptyFolder = join(scratch, 'empty')
 
 async function succeed(program, args, options) {
@@ -144,7 +146,7 @@ class NewApp extends Project {
   init() {
     return this.crosspane(['init', '--yes'], {
       ...RUST_HOMES,
-      PATH: pathWith(join(this.folder, 'bin'), ['cargo', 'rustc', 'node', 'npm', 'git', 'sh']),
+      PATH: pathWith(join(this.folder, 'bin'), PROGRAMS_FOR_INIT),
       npm_config_cache: join(this.folder, 'npm'),
       npm_config_offline: 'true',
     })

@@ -76,7 +76,10 @@ export async function electronVite(template) {
 
 export async function tauri(template, manager) {
   const project = emptyProject('cargo', 'rustc', 'rustfmt')
-  const generator = join(TOOLS, '.bin/create-tauri-app')
-  await succeed({ ...project, cwd: project.folder }, generator, 'app', '-y', '-t', template, '-m', manager)
+  // The package `create-tauri-app` only calls this, its build for one system.
+  const generator = join(TOOLS, 'create-tauri-app-linux-x64-gnu')
+  const script = 'require(process.argv[1]).run(process.argv.slice(2))'
+  const words = ['app', '--yes', '--template', template, '--manager', manager]
+  await succeed({ ...project, cwd: project.folder }, 'node', '-e', script, generator, ...words)
   return project
 }

@@ -216,7 +216,12 @@ impl Checks {
                     format!("see {}", dir.log_file().display()),
                 );
             }
-            None => return self.ok("daemon", "none runs yet; the plugin starts one".into()),
+            None => {
+                return self.ok(
+                    "daemon",
+                    "none runs yet; the plugin starts one, or `crosspane start` says why not".into(),
+                );
+            }
             Some(Err(failure)) => return self.problem("version", &failure.message, RESTART),
             Some(Ok(status)) => status,
         };

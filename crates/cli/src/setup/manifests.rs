@@ -17,6 +17,13 @@ pub fn has_dependency(app: &App) -> bool {
     }
 }
 
+/// Whether the plugin was added to `Cargo.toml` by hand, without the feature that the line is under.
+pub fn lacks_feature(app: &App) -> bool {
+    let manifest = cargo_manifest(app);
+    cargo_dependency(&manifest).is_some()
+        && manifest.get("features").and_then(|all| all.get(FEATURE)).is_none()
+}
+
 /// A dependency on the plugin that is not for development alone.
 pub fn in_release(app: &App) -> Option<Obstacle> {
     let (cause, remedy) = match app.host {

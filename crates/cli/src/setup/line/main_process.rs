@@ -92,6 +92,8 @@ fn configured_entry(app: &App, sources: &[PathBuf], config: &str, main: &Path) -
         let named = script.nodes().filter(|node| node.kind() == "string" && names_main_entry(&script, *node));
         entries.extend(named.filter_map(|node| resolve(sources, &within(&app.root, script.unquoted(node)))));
     }
+    // A worker may be the only entry that is written out.
+    entries.retain(|entry| entry.file_stem() == main.file_stem() || uses_electron(entry));
     if entries.is_empty() && app.depends_on("electron-vite") {
         return USUAL_ENTRIES.iter().find_map(|usual| resolve(sources, &app.root.join(usual)));
     }

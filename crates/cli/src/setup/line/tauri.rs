@@ -10,6 +10,7 @@ use syn::{Attribute, Expr, Pat, Stmt, UseTree};
 
 use super::{Addition, Line, edit_file, end_of_line, line_break, line_number};
 use crate::setup::app::{App, own_entries, read_loosely};
+use crate::setup::manifests::lacks_feature;
 
 const CONDITION: &str = r#"#[cfg(feature = "crosspane")]"#;
 const ADD_PLUGIN: &str = ".plugin(tauri_plugin_crosspane::init());";
@@ -39,6 +40,7 @@ pub fn find(app: &App) -> Line {
     }
     let shown: Vec<_> = places.iter().map(|(path, line)| format!("{}:{line}", app.show(path))).collect();
     let edit = match places[..] {
+        _ if lacks_feature(app) => Err("Cargo.toml has the plugin, but no feature crosspane for it".into()),
         [(path, _)] => edit_file(path, with_line),
         [] if doubts.is_empty() => {
             Err("no call of tauri::Builder::default() was found outside a macro".into())
