@@ -89,6 +89,11 @@ test('a mistake is a tool error that names its cause, and a value never becomes 
     ['page_type', { css: 'a' }, '--value'],
     ['page_screenshot', { path: 'a.png' }, 'no argument "path"'],
     ['tool_call', { tool: 'page_hover', css: 'a' }, 'go in the object `arguments`'],
+    ['tool_call', { name: 'page_hover' }, 'no argument "name"; it takes: tool, arguments, help'],
+    ['tool_call', { tool: 'page_reload', arguments: {}, window: 'a' }, 'no argument "window"'],
+    ['tool_call', {}, 'tool_call needs `tool`'],
+    ['tool_call', { tool: 'page_hover', arguments: '{}' }, 'arguments must be an object'],
+    ['reply_read', { reply: 7 }, 'no argument "reply"; it takes: id, offset'],
     ['launcher_start', { operation: 'rm' }, 'possible values'],
     ['reply_read', { id: 7 }, 'no reply 7 is kept'],
   ]) {

@@ -7,7 +7,7 @@ use crosspane_operations::{Code, Failure, Operation, OperationLine};
 use rmcp::model::JsonObject;
 use serde_json::{Value, json};
 
-use super::tools::{self, Tool};
+use super::tools::{self, CALL, Tool};
 use crate::arguments::usage_message;
 use crate::contract::kind_of;
 
@@ -86,16 +86,50 @@ pub fn parse(tool: &Tool, mut given: JsonObject) -> Result<Operation, Failure> {
             None => positional.extend(texts),
         }
     }
-    if let Some(unknown) = given.keys().next() {
-        let known: Vec<_> = flags(tool, &grammar).map(|(name, _)| name).collect();
-        return Err(invalid(format!(
-            "{} has no argument {unknown:?}; it takes: {}",
-            tool.name,
-            known.join(", ")
-        )));
-    }
+    let known: Vec<_> = flags(tool, &grammar).map(|(name, _)| name).collect();
+    only(tool.name, &given, &known)?;
     let line = OperationLine::try_parse_from(words.into_iter().chain(["--".into()]).chain(positional));
     Ok(line.map_err(|error| invalid(usage_message(&error)))?.operation)
+}
+
+/// Refuses an argument that is not among the `known`.
+pub fn only(tool: &str, given: &JsonObject, known: &[impl AsRef<str>]) -> Result<(), Failure> {
+    let known: Vec<_> = known.iter().map(AsRef::as_ref).collect();
+    match given.keys().find(|key| !known.contains(&key.as_str())) {
+        Some(unknown) => Err(Code::InvalidInput
+            .because(format!("{tool} has no argument {unknown:?}; it takes: {}", known.join(", ")))),
+        None => Ok(()),
+    }
+}
+
+/// The arguments of [`CALL`].
+pub struct Wrapped {
+    pub tool: String,
+    pub arguments: JsonObject,
+    pub wants_help: bool,
+}
+
+pub fn unwrap_call(mut given: JsonObject) -> Result<Wrapped, Failure> {
+    only(CALL, &given, &["tool", "arguments", "help"]).map_err(|failure| {
+        Code::InvalidInput.because(format!(
+            "{}. The tool's name goes in `tool`, and its own arguments go in the object `arguments`",
+            failure.message
+        ))
+    })?;
+    let invalid = |message: &str| Err(Code::InvalidInput.because(message));
+    let mut take = |key| given.shift_remove(key).unwrap_or_default();
+    let Value::String(tool) = take("tool") else {
+        return invalid(&format!("{CALL} needs `tool`, the name of the tool to call"));
+    };
+    let arguments = match take("arguments") {
+        Value::Object(arguments) => arguments,
+        Value::Null => JsonObject::new(),
+        _ => return invalid("arguments must be an object"),
+    };
+    match take("help") {
+        help @ (Value::Null | Value::Bool(_)) => Ok(Wrapped { tool, arguments, wants_help: help == true }),
+        _ => invalid("help must be true or false"),
+    }
 }
 
 /// The flags that make sense for a tool, by the name of their argument.

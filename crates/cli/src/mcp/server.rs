@@ -15,6 +15,7 @@ use rmcp::{ErrorData, RoleServer, ServerHandler};
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
+use super::arguments::Wrapped;
 use super::harness_fe::{Call, translate};
 use super::replies::{MAX_BYTES, Replies};
 use super::tools::{self, CALL, READ, Tool};
@@ -67,28 +68,14 @@ impl Server {
 
     async fn answer(&self, mut name: String, mut given: JsonObject) -> Result<Vec<ContentBlock>, Failure> {
         if name == CALL {
-            let wrapper = Value::Object(given);
-            name = wrapper["tool"].as_str().unwrap_or_default().into();
-            given = match &wrapper["arguments"] {
-                _ if wrapper["help"] == true => {
-                    return Ok(vec![self.text(json!(Tool::named(&name)?.definition(&mut HashSet::new())))]);
-                }
-                Value::Object(arguments) => arguments.clone(),
-                Value::Null
-                    if wrapper.as_object().is_some_and(|fields| {
-                        fields.keys().all(|key| ["tool", "help", "arguments"].contains(&key.as_str()))
-                    }) =>
-                {
-                    JsonObject::new()
-                }
-                _ => {
-                    return Err(
-                        Code::InvalidInput.because("the tool's arguments go in the object `arguments`")
-                    );
-                }
-            };
+            let Wrapped { tool, arguments, wants_help } = arguments::unwrap_call(given)?;
+            if wants_help {
+                return Ok(vec![self.text(json!(Tool::named(&tool)?.definition(&mut HashSet::new())))]);
+            }
+            (name, given) = (tool, arguments);
         }
         if name == READ {
+            arguments::only(READ, &given, &["id", "offset"])?;
             let given = Value::Object(given);
             return Ok(lock(&self.replies)
                 .read(&given["id"], &given["offset"])?
