@@ -1,6 +1,8 @@
 // How a person would name an element. Shared by what records input and what performs it.
 
 import { computeAccessibleName, getRole } from 'dom-accessibility-api'
+import { collapse, outward, shownText, standsApart, styleOf } from './shown'
+import { mayHaveStandIn, placeOf } from './stand-ins'
 
 export const INTERACTIVE_ROLES = new Set(
   'button checkbox combobox link listbox menuitem menuitemcheckbox menuitemradio option radio searchbox slider spinbutton switch tab textbox treeitem'.split(
@@ -8,9 +10,7 @@ export const INTERACTIVE_ROLES = new Set(
   ),
 )
 
-export function collapse(text: string): string {
-  return text.replace(/\s+/g, ' ').trim()
-}
+const MAX_LABEL_CHARS = 500
 
 export function roleOf(element: Element): string | undefined {
   const role = getRole(element)
@@ -23,7 +23,46 @@ export function roleOf(element: Element): string | undefined {
 }
 
 export function nameOf(element: Element): string {
-  return collapse(computeAccessibleName(element) || element.getAttribute('placeholder') || '')
+  const name = computeAccessibleName(element, {
+    getComputedStyle: styleForNaming,
+    computedStyleSupportsPseudoElements: false,
+  })
+  return collapse(name || nameOfHidden(element) || element.getAttribute('placeholder') || '')
+}
+
+/** As other tools give it: words that only the layout keeps apart are joined. */
+export function joinedNameOf(element: Element): string {
+  return collapse(computeAccessibleName(element))
+}
+
+/** The library puts spaces only around what is not `inline`, and trims the text of what is. */
+function styleForNaming(element: Element): CSSStyleDeclaration {
+  const style = styleOf(element)
+  const getPropertyValue = (property: string) => {
+    const value = style.getPropertyValue(property)
+    const isSpaced = value === 'inline' && (standsApart(element) || /^\s|\s$/.test(element.textContent ?? ''))
+    return isSpaced ? 'inline-block' : value
+  }
+  return { getPropertyValue } as CSSStyleDeclaration
+}
+
+/** ARIA gives a hidden input no name, but its stand-in shows one. */
+function nameOfHidden(element: Element): string {
+  if (!mayHaveStandIn(element)) return ''
+  const place = placeOf(element)
+  if (!place || place === element) return ''
+  const isNamedByAria = element.matches('[aria-label], [aria-labelledby]')
+  return (
+    (isNamedByAria ? '' : shownText(place, MAX_LABEL_CHARS, '[aria-hidden=true]')) ||
+    computeAccessibleName(element, { hidden: true }) ||
+    (place.getAttribute('title') ?? '')
+  )
+}
+
+/** Whether an outline lists it, and a role selects it. */
+export function isExposed(element: Element): boolean {
+  const place = placeOf(element)
+  return place !== undefined && [...outward(place)].every((one) => one.getAttribute('aria-hidden') !== 'true')
 }
 
 export function isEditingHost(element: Element): boolean {

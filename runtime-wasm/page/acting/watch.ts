@@ -1,11 +1,12 @@
 // While an action runs: what changes on screen, and for which cause.
 
-import { collapse } from '../accessible'
+import { nameOf } from '../accessible'
 import { type Cause, currentCause } from '../cause/context'
 import { clearTimeout, listen, setTimeout } from '../natives'
-import { describeElement } from '../probe/dom-values'
 import { observe } from '../probe/hook'
 import { cut } from '../probe/inspect'
+import { tagOf } from '../selectors/marks'
+import { shownText } from '../shown'
 import type { Synced } from '../wire'
 
 const MAX_CHANGES = 200
@@ -91,13 +92,17 @@ function collect(mutations: MutationRecord[], changes: Map<unknown, Change>): vo
   const note = (key: unknown, describe: Change['describe']) =>
     changes.size < MAX_CHANGES && changes.set(key, { cause, describe })
   const noteText = (holder: Node | null) =>
-    holder && note(holder, () => (isShown(holder) ? `~ ${label(holder)}` : undefined))
+    holder instanceof Element && note(holder, () => (isShown(holder) ? `~ ${label(holder)}` : undefined))
   for (const { type, target, addedNodes, removedNodes, attributeName } of mutations
     .filter(isTelling)
     .slice(0, MAX_CHANGES)) {
     if (type === 'characterData') noteText(target.parentNode)
     if (attributeName && target instanceof Element)
-      note({}, () => (target.isConnected ? `${label(target)} ${stateOf(target, attributeName)}` : undefined))
+      note({}, () =>
+        target.isConnected
+          ? `${label(target, textOf(target) || cut(nameOf(target), MAX_TEXT_CHARS))} ${stateOf(target, attributeName)}`
+          : undefined,
+      )
     for (const node of Array.from(removedNodes).slice(0, MAX_CHANGES)) {
       if (!(node instanceof Element)) noteText(target)
       else if (!changes.delete(node) && !node.matches(UNSEEN))
@@ -132,10 +137,11 @@ function isShown(node: Node): boolean {
   )
 }
 
-function textOf(node: Node): string {
-  return cut(collapse((node.textContent ?? '').slice(0, 1000)), MAX_TEXT_CHARS)
+function textOf(element: Element): string {
+  const characters = [...shownText(element, 2 * MAX_TEXT_CHARS)]
+  return characters.slice(0, MAX_TEXT_CHARS).join('') + (characters.length > MAX_TEXT_CHARS ? '…' : '')
 }
 
-function label(node: Node): string {
-  return `${node instanceof Element ? cut(describeElement(node), 40) : ''} "${textOf(node)}"`
+function label(element: Element, text = textOf(element)): string {
+  return `${tagOf(element)} "${text}"`
 }

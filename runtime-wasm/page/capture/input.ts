@@ -1,12 +1,15 @@
 // What the user did: one row for each gesture, however many events it fires.
 
-import { collapse, INTERACTIVE_ROLES, nameOf, roleOf, takesText } from '../accessible'
+import { INTERACTIVE_ROLES, nameOf, roleOf, takesText } from '../accessible'
 import { Cause, currentCause, duringDispatch, mark, wokenBy } from '../cause/context'
 import { clearTimeout, now, setTimeout, steadyClock } from '../natives'
-import { describeElement } from '../probe/dom-values'
 import { observe, watch } from '../probe/hook'
 import { cut } from '../probe/inspect'
 import { draft, type Payload, record, writeDrafts } from '../probe/record'
+import { selectorFor } from '../selectors/choose'
+import { tagOf } from '../selectors/marks'
+import { outward, shownText } from '../shown'
+import { inputBehind, labelledBy } from '../stand-ins'
 import { isPasswordField } from './passwords'
 
 const MAX_NAME_CHARS = 120
@@ -31,12 +34,13 @@ interface Gesture {
 let gesture: Gesture | undefined
 let press: Cause | undefined
 let pressedAt = { x: 0, y: 0 }
+let held: { target: Element; details: Payload } | undefined
 let lastClicked: Element | undefined
 let typing: { field: Element; row: Cause; timer?: ReturnType<typeof setTimeout> } | undefined
 
 export function captureInput(): void {
   on('pointerdown', (event: PointerEvent, target) => {
-    const details = { ...identify(target), button: BUTTONS[event.button] }
+    const details = { ...locate(target), button: BUTTONS[event.button] }
     // It may yet turn out to be a drag or a scroll, so the row waits for the click or for an effect.
     press = later('click', event, () => details)
     pressedAt = { x: event.clientX, y: event.clientY }
@@ -66,11 +70,11 @@ export function captureInput(): void {
       if (ongoing && type !== 'contextmenu') press = undefined
       return written(
         ongoing ??
-          later('click', event, () => ({ ...identify(target), scripted: !event.isTrusted || undefined })),
+          later('click', event, () => ({ ...locate(target), scripted: !event.isTrusted || undefined })),
       )
     })
   }
-  on('dblclick', (event, target) => written(later('dblclick', event, () => identify(target))))
+  on('dblclick', (event, target) => written(later('dblclick', event, () => locate(target))))
   on('keydown', (event: KeyboardEvent, target) => {
     press = undefined
     const hasShortcutKey =
@@ -79,7 +83,10 @@ export function captureInput(): void {
     if (takesText(target) && EDITING_KEYS.test(event.key) && (!hasShortcutKey || isPasswordField(target))) {
       return new Cause(() => typed(event, target).ref)
     }
-    return written(later('key', event, () => ({ ...identify(target), key: chord(event) })))
+    // A key that is held down comes many times a second.
+    if (!event.repeat || held?.target !== target) held = { target, details: locate(target) }
+    const { details } = held
+    return written(later('key', event, () => ({ ...details, key: chord(event) })))
   })
   for (const type of ['keypress', 'keyup', 'beforeinput', 'focusin', 'focusout', 'focus', 'blur'])
     on(type, followedUp)
@@ -91,7 +98,7 @@ export function captureInput(): void {
       if (type === 'change' && gesture?.event.type === 'input' && gesture.event.target === event.target)
         return gesture.row
       const kind = target.localName === 'select' ? 'select' : 'change'
-      return written(later(kind, event, () => ({ ...identify(target), value: contentOf(target) })))
+      return written(later(kind, event, () => ({ ...locate(target), value: contentOf(target) })))
     })
   }
   on('submit', (_, form) =>
@@ -153,10 +160,12 @@ function written(row: Cause): Cause {
 function typed(event: Event, field: Element): Cause {
   if (typing?.field !== field) {
     writeDrafts()
-    const details = { kind: 'type', ...identify(field), trusted: event.isTrusted && undefined }
+    const details = { kind: 'type', ...locate(field), trusted: event.isTrusted && undefined }
+    // What the screen shows in mid-word follows from the typing, though the row is written later.
+    const ts = now()
     const row: Cause = draft(() => {
       if (typing?.row === row) typing = undefined
-      return record('input', { ...details, value: contentOf(field) }, { cause: null })
+      return record('input', { ...details, value: contentOf(field) }, { cause: null, ts })
     })
     typing = { field, row }
   }
@@ -178,55 +187,37 @@ function contentOf(element: Element): string {
 }
 
 function chord({ ctrlKey, altKey, metaKey, shiftKey, key }: KeyboardEvent): string {
-  const held = { Control: ctrlKey, Alt: altKey, Meta: metaKey, Shift: shiftKey && [...key].length > 1 }
+  const modifiers = { Control: ctrlKey, Alt: altKey, Meta: metaKey, Shift: shiftKey && [...key].length > 1 }
   return [
-    ...Object.entries(held).flatMap(([name, isHeld]) => (isHeld ? [name] : [])),
+    ...Object.entries(modifiers).flatMap(([name, isHeld]) => (isHeld ? [name] : [])),
     key === ' ' ? 'Space' : key,
   ].join('+')
 }
 
-/** Names the control that `target` is part of, or else `target` itself. */
+/** The control that `target` is part of, or else `target` itself. */
+function controlAround(target: Element): Element {
+  for (const outer of outward(target)) {
+    const control = INTERACTIVE_ROLES.has(roleOf(outer) ?? '')
+      ? outer
+      : (labelledBy(outer) ?? inputBehind(outer))
+    if (control) return control
+  }
+  return target
+}
+
 function identify(target: Element): Payload {
-  let control: Element | null = target
-  while (control && !INTERACTIVE_ROLES.has(roleOf(control) ?? '')) {
-    const { parentNode }: Element = control
-    control =
-      control instanceof HTMLLabelElement && control.control
-        ? control.control
-        : parentNode instanceof ShadowRoot
-          ? parentNode.host
-          : control.parentElement
-  }
-  const element = control ?? target
-  const role = roleOf(element)
+  const element = controlAround(target)
   const isSmall = element.childElementCount < 5 && !element.matches('html, body, form') && !takesText(element)
-  const name = nameOf(element) || (isSmall ? collapse(cut(element.textContent ?? '', 1024)) : '')
+  const name = nameOf(element) || (isSmall ? shownText(element, 2 * MAX_NAME_CHARS) : '')
   return {
-    role,
+    role: roleOf(element),
     name: cut(name, MAX_NAME_CHARS) || undefined,
-    index: indexAmongTwins(element, twinTest(element, role, name)),
     testid: element.getAttribute('data-testid') ?? undefined,
-    element: cut(describeElement(element), MAX_NAME_CHARS),
+    element: tagOf(element),
   }
 }
 
-/** What else the selector fits that `journey export` gives an element. */
-function twinTest(element: Element, role: string | undefined, name: string): (other: Element) => boolean {
-  const hasRole = role !== undefined && role !== 'generic'
-  const testid = element.getAttribute('data-testid')
-  const hasSameText = (other: Element) => other.textContent === element.textContent
-  if (hasRole && name)
-    return (other) => hasSameText(other) && roleOf(other) === role && nameOf(other) === nameOf(element)
-  if (testid) return (other) => other.getAttribute('data-testid') === testid
-  if (element.id) return () => false
-  return hasRole ? (other) => roleOf(other) === role : hasSameText
-}
-
-/** Where a list has many buttons of one name, a journey needs to know which. */
-function indexAmongTwins(element: Element, isTwin: (other: Element) => boolean): number | undefined {
-  const MAX_COMPARED = 200
-  const alike = Array.from(document.getElementsByTagName(element.localName))
-  const earlier = alike.slice(0, Math.max(0, alike.indexOf(element)))
-  if (earlier.length > MAX_COMPARED) return undefined
-  return earlier.filter((other) => isTwin(other) && other.getClientRects().length > 0).length || undefined
+/** For a gesture that a journey can repeat. */
+function locate(target: Element): Payload {
+  return { ...identify(target), selector: selectorFor(controlAround(target), 'target') ?? null }
 }

@@ -1,13 +1,17 @@
 // Whether a person could use an element now, and where to point.
 
+import { frameDocument, frameOf, isVisible, outward, styleOf } from '../shown'
+import { labelledBy, standInsOf, TAKES_CLICKS, visiblePartOf, wrapperOf } from '../stand-ins'
 import type { Point } from '../wire'
 import { notYet } from './problem'
-import { describe, frameDocument, frameOf, isVisible, outward, styleOf } from './tree'
+import { describe, isSeen } from './tree'
 
 const CONTROLS = 'button, a[href], label, summary, [role=button], [role=link]'
+/** A link may take up the middle of a label. */
+const ACROSS_A_STAND_IN = [0.5, 0.05, 0.95, 0.25, 0.75]
 
 export function requireVisible(element: Element): void {
-  if (!isVisible(element)) throw notYet(`${describe(element)} is not visible`)
+  if (!isSeen(element)) throw notYet(`${describe(element)} is not visible`)
 }
 
 export function requireEnabled(element: Element): void {
@@ -56,11 +60,17 @@ export function hitAt(point: Point, page = document): { element: Element; point:
 /** Whether pointing at `hit` is pointing at `target`. */
 export function counts(hit: Element, target: Element): boolean {
   const around = [...outward(hit)]
-  // A control answers for its parts, and a label for its control.
+  // A control answers for its parts.
+  if (around.includes(target) || around.includes(target.closest(`:is(${CONTROLS}):not(label)`) as Element))
+    return true
+  const isPartOf = (outer: Element | null | undefined) =>
+    Boolean(outer && around.includes(outer)) &&
+    !around.slice(0, around.indexOf(outer as Element)).some((inner) => inner.matches(TAKES_CLICKS))
+  // A label answers for its control, and a box's wrapper for the box, if a drawing is all that was hit.
   return (
-    around.includes(target) ||
-    around.includes(target.closest(CONTROLS) as Element) ||
-    around.some((outer) => (outer as HTMLLabelElement).control === target)
+    isPartOf(around.find((outer) => labelledBy(outer) === target)) ||
+    (isPartOf(wrapperOf(target)) && (!hit.textContent?.trim() || standInsOf(target).some(isPartOf))) ||
+    (!target.matches(TAKES_CLICKS) && around.includes(target.closest('label') as Element))
   )
 }
 
@@ -77,8 +87,8 @@ function isMoving(element: Element): boolean {
   })
 }
 
-/** The middle of each part of the element that is in view. */
-function pointsOf(element: Element): Point[] {
+/** On each part of the element that is in view, the point that is `share` of the way across. */
+function pointsOf(element: Element, share = 0.5): Point[] {
   const range = element.ownerDocument.createRange()
   range.selectNodeContents(element)
   const boxes = styleOf(element).display === 'contents' ? range.getClientRects() : element.getClientRects()
@@ -93,26 +103,46 @@ function pointsOf(element: Element): Point[] {
         Math.min(box.bottom, innerHeight),
       ]
       return right > left && bottom > top
-        ? [toTop(element, { x: (left + right) / 2, y: (top + bottom) / 2 })]
+        ? [toTop(element, { x: left + (right - left) * share, y: (top + bottom) / 2 })]
         : []
     })
 }
 
-export function reachablePoint(element: Element): Point | undefined {
-  return pointsOf(element).find((point) => {
-    const hit = hitAt(point)
-    return hit && counts(hit.element, element)
-  })
+/** A point of `part` at which `element` takes the pointer. */
+export function reachablePoint(element: Element, part = visiblePartOf(element)): Point | undefined {
+  const shares = part === element ? [0.5] : ACROSS_A_STAND_IN
+  return shares
+    .flatMap((share) => pointsOf(part, share))
+    .find((point) => {
+      const hit = hitAt(point)
+      return hit && counts(hit.element, element)
+    })
 }
 
-/** Scrolls to the element if need be, and gives a point at which it takes the pointer. */
+/** Scrolls to the element if need be, and gives a point at which it, or a stand-in, takes the pointer. */
 export function aimAt(element: Element): Point {
   requireVisible(element)
+  const standIns = standInsOf(element)
+  // One pixel is what remains of an input that is there only for screen readers.
+  const isSpeck = element.getBoundingClientRect().width <= 1
+  const parts = standIns.length > 0 && (isSpeck || !isVisible(element)) ? standIns : [element, ...standIns]
+  let problem: unknown
+  for (const part of parts) {
+    try {
+      return aimThrough(part, element)
+    } catch (inTheWay) {
+      problem = inTheWay
+    }
+  }
+  throw problem
+}
+
+function aimThrough(element: Element, target: Element): Point {
   if (!document.hidden && isMoving(element)) throw notYet(`${describe(element)} is still moving`)
   // Something sticky may cover one place and not another.
   for (const block of [undefined, 'center', 'end', 'start'] as const) {
     if (block) element.scrollIntoView({ block, inline: 'center', behavior: 'instant' })
-    const point = reachablePoint(element)
+    const point = reachablePoint(target, element)
     if (point) return point
   }
   const [point] = pointsOf(element)
@@ -128,7 +158,7 @@ export function requireUncovered(field: Element): void {
   try {
     aimAt(field)
   } catch (problem) {
-    const [point] = pointsOf(field)
+    const [point] = pointsOf(visiblePartOf(field))
     const cover = point && hitAt(point)?.element
     const wrapper = field.parentElement?.matches('body, form') ? undefined : field.parentElement
     if (cover && ![...outward(field)].includes(cover) && !wrapper?.contains(cover)) throw problem

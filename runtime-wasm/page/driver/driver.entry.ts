@@ -1,23 +1,25 @@
 // The driver's steps. None waits for an element; the daemon repeats one until it succeeds.
 // It is sent to a page on first use, and runs in the page's own world.
 
-import { collapse } from '../accessible'
 import type { Probe } from '../acting/for-driver'
 import { toResult } from '../acting/result'
 import { learnDomValues } from '../probe/dom-values'
+import { MAX_SHOWN_CHARS } from '../selectors/text'
+import { collapse, outward, shownText } from '../shown'
+import { visiblePartOf } from '../stand-ins'
 import type { Input, Point } from '../wire'
 import { aimAt, reachablePoint, requireEnabled, requireVisible, toTop } from './aim'
 import { findAll, findOne, nearest, type Selector } from './find'
 import * as forms from './forms'
 import type { Numbering } from './ids'
 import { outline } from './outline'
-import { firstPaint, nextPaint } from './paint'
+import { firstPaint, nextPaint, rendering } from './paint'
 import { impossible, notYet, Problem } from './problem'
 import * as reading from './reading'
 import { awaitReceipt, type Expectation, expectInput } from './receipt'
 import { asFunction } from './script'
 import { dragAndDrop, perform } from './synthetic'
-import { brief, deepActiveElement, describe, isVisible, outward } from './tree'
+import { brief, deepActiveElement, describe, isSeen } from './tree'
 
 type On<T = object> = { selector: Selector } & T
 
@@ -51,11 +53,15 @@ const steps = {
   nearest: ({ selector }: On) => nearest(selector),
   state({ selector, text }: On<{ text?: string }>) {
     const element = findOne(selector)
-    const content = text === undefined || text === null ? '' : (element.textContent ?? '')
+    const wanted = text ?? undefined
+    const [shown, joined] =
+      wanted === undefined ? [] : [shownText(element, MAX_SHOWN_CHARS), element.textContent ?? '']
+    const fits = (content = '') =>
+      selector.exact ? collapse(content) === collapse(wanted ?? '') : content.includes(wanted ?? '')
     return {
-      visible: isVisible(element),
-      hasText: selector.exact ? collapse(content) === collapse(text ?? '') : content.includes(text ?? ''),
-      text: brief(content, 300),
+      visible: isSeen(element),
+      hasText: fits(shown) || fits(joined),
+      text: brief(shown || joined || '', 300),
       element: describe(element),
     }
   },
@@ -70,7 +76,7 @@ const steps = {
   }: On<{ limit: number; visibleOnly: boolean; numbering: Numbering }>) {
     const matches = findAll(selector).map((element, index) => ({ element, index }))
     const wanted = matches.filter(
-      ({ element, index }) => (selector.index ?? index) === index && (!visibleOnly || isVisible(element)),
+      ({ element, index }) => (selector.index ?? index) === index && (!visibleOnly || isSeen(element)),
     )
     const elements = wanted
       .slice(0, limit)
@@ -101,7 +107,6 @@ const steps = {
   /** `expect` is the input that is about to come. */
   point({ selector, expect, checked }: On<{ expect: Expectation; checked?: boolean }>) {
     subject = findOne(selector)
-    let target = subject
     if (typeof checked === 'boolean') {
       subject = forms.controlOf(subject, forms.isCheckable)
       if (!forms.isCheckable(subject))
@@ -109,15 +114,12 @@ const steps = {
       if (forms.isChecked(subject) === checked) return aimed()
       if (!checked && subject.matches('[type=radio], [role=radio]'))
         throw impossible('a radio button cannot be unchecked; check another one')
-      // Styled checkboxes hide the real one behind its label.
-      if (!isVisible(target) || target.getBoundingClientRect().width <= 1)
-        target = (subject as HTMLInputElement).labels?.[0] ?? target
     }
     const presses = expect.event !== 'pointermove'
-    requireVisible(target)
-    if (presses) requireEnabled(target)
-    const point = aimAt(target)
-    expectInput(target, { ...expect, target: presses ? target : undefined })
+    requireVisible(subject)
+    if (presses) requireEnabled(subject)
+    const point = aimAt(subject)
+    expectInput(subject, { ...expect, target: presses ? subject : undefined })
     return aimed(point)
   },
   isChecked: () => (isStillThere() ? forms.isChecked(subject) : null),
@@ -182,7 +184,9 @@ const steps = {
     { selector, dx, dy, x, y }: Partial<On> & Record<'dx' | 'dy' | 'x' | 'y', number | null>,
     { act }: Probe,
   ) {
-    const element = selector ? findOne(selector) : (document.scrollingElement ?? document.documentElement)
+    const element = selector
+      ? visiblePartOf(findOne(selector))
+      : (document.scrollingElement ?? document.documentElement)
     if (selector) requireVisible(element)
     const before = [element.scrollLeft, element.scrollTop].join()
     const isAbsolute = x !== null || y !== null
@@ -201,7 +205,7 @@ const steps = {
   },
   /** Where an element is in the viewport, or in the whole page if it does not fit. */
   frame({ selector }: On) {
-    const element = findOne(selector)
+    const element = visiblePartOf(findOne(selector))
     requireVisible(element)
     element.scrollIntoView({ block: 'nearest', inline: 'nearest', behavior: 'instant' })
     const { left, top, right, bottom } = element.getBoundingClientRect()
@@ -222,6 +226,7 @@ const steps = {
   receipt: awaitReceipt,
   firstPaint,
   nextPaint,
+  rendering,
   asFunction: ({ script }: { script: string }) => asFunction(script),
 }
 

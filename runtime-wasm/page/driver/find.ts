@@ -1,63 +1,32 @@
 // From a selector to elements.
 
-import { collapse, INTERACTIVE_ROLES, nameOf, roleOf } from '../accessible'
-import { compileCss, compileText, splitOutsideBrackets } from './css'
+import { INTERACTIVE_ROLES, nameOf, roleOf } from '../accessible'
+import { allElements, matching, type Query } from '../selectors/match'
 import { elementWith } from './ids'
 import { Problem } from './problem'
-import { allElements, brief, describe, isExposed, isVisible, outward } from './tree'
+import { brief, describe, isSeen } from './tree'
 
 /** `Selector` in the operations crate, and the epoch of its id. */
-export interface Selector {
-  css?: string
+export interface Selector extends Query {
   xpath?: string
-  text?: string
-  role?: string
-  name?: string
-  exact?: boolean
-  testid?: string
   elementId?: string
   epoch: string
-  index?: number
   strictSingle?: boolean
   /** The page's, when it was inspected. */
   revision?: string
 }
 
 export function findAll(selector: Selector): Element[] {
-  const { css, xpath, text, role, name, exact, testid, elementId, epoch } = selector
+  const { css, xpath, elementId, epoch } = selector
   if (elementId !== undefined)
     return [elementWith(elementId, epoch)].filter((element) => element !== undefined)
   const elements = allElements()
   try {
-    if (css !== undefined) return byCss(css, elements)
-    if (xpath !== undefined) return byXpath(xpath, elements)
+    return xpath === undefined ? matching(selector, elements) : byXpath(xpath, elements)
   } catch (error) {
+    if ((css ?? xpath) === undefined) throw error
     throw new Problem('INVALID_SELECTOR', `${css ?? xpath} is malformed: ${(error as Error).message}`)
   }
-  if (text !== undefined) return elements.filter(compileText(text, exact))
-  if (testid !== undefined)
-    return elements.filter((element) => element.getAttribute('data-testid') === testid)
-  const wanted = collapse(name ?? '')
-  const isNamed = (element: Element) =>
-    exact ? nameOf(element) === wanted : nameOf(element).toLowerCase().includes(wanted.toLowerCase())
-  return elements.filter(
-    (element) =>
-      roleOf(element) === role?.toLowerCase() && isExposed(element) && (!wanted || isNamed(element)),
-  )
-}
-
-function byCss(css: string, elements: Element[]): Element[] {
-  let found: Element[] | undefined
-  for (const part of splitOutsideBrackets(css, /^\s*>>\s*/).filter((part) => part !== '>>')) {
-    const [, quote, text] = /^text=(["']?)(.*)\1$/s.exec(part) ?? []
-    const test =
-      text === undefined ? compileCss(part.replace(/^css=/, '')) : compileText(text, Boolean(quote))
-    const scopes = found && new Set(found)
-    found = elements.filter(
-      (element) => test(element) && (!scopes || [...outward(element)].some((outer) => scopes.has(outer))),
-    )
-  }
-  return found ?? []
 }
 
 function byXpath(xpath: string, elements: Element[]): Element[] {
@@ -102,7 +71,7 @@ export function nearest(selector: Selector): Candidate[] {
   const candidates = allElements()
     .filter(isCandidate)
     .slice(0, MAX_COMPARED)
-    .filter(isVisible)
+    .filter(isSeen)
     .flatMap((element) => {
       const [role, name, testid] = [
         roleOf(element),

@@ -1,20 +1,27 @@
 // Fields: typing, choosing, checking and uploading.
 
-import { collapse, roleOf, takesText } from '../accessible'
+import { roleOf, takesText } from '../accessible'
+import { collapse, outward, viewOf } from '../shown'
+import { inputBehind } from '../stand-ins'
 import { requireEnabled, requireUncovered, requireVisible } from './aim'
 import { impossible, notYet } from './problem'
-import { brief, deepActiveElement, describe, outward, viewOf } from './tree'
+import { brief, deepActiveElement, describe } from './tree'
 
 /** These are edited in parts, in the user's own format. */
 const SET_WHOLE = /^(color|date|datetime-local|month|range|time|week)$/
 
 type Field = HTMLInputElement
 
-/** A label stands for its control, and a custom element for the one field in its shadow. */
+/** A label or another stand-in stands for its control, and a custom element for the one field in its shadow. */
 export function controlOf(element: Element, fits: (candidate: Element) => boolean): Element {
   if (fits(element)) return element
   const inner = [...(element.shadowRoot?.querySelectorAll('*') ?? [])].filter(fits)
-  return element.closest('label')?.control ?? (inner.length === 1 ? inner[0] : undefined) ?? element
+  return (
+    element.closest('label')?.control ??
+    inputBehind(element) ??
+    (inner.length === 1 ? inner[0] : undefined) ??
+    element
+  )
 }
 
 export function contentOf(field: Element): string {

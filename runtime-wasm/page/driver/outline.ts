@@ -1,9 +1,11 @@
 // `snapshot`: the page as a screen reader would list it.
 
-import { INTERACTIVE_ROLES, isEditingHost, nameOf, roleOf } from '../accessible'
+import { INTERACTIVE_ROLES, isEditingHost, isExposed, nameOf, roleOf } from '../accessible'
+import { childrenOf, collapse, frameDocument, standsApart, styleOf } from '../shown'
+import { inputBehind, labelledBy, mayHaveStandIn, placeOf } from '../stand-ins'
 import { contentOf, isCheckable, isChecked } from './forms'
 import { idOf, type Numbering } from './ids'
-import { brief, deepActiveElement, frameDocument, styleOf } from './tree'
+import { brief, deepActiveElement } from './tree'
 
 const MAX_TEXT_CHARS = 160
 const MAX_OPTIONS = 12
@@ -29,9 +31,18 @@ export function outline(
     if (shown) add(textDepth, JSON.stringify(shown))
   }
 
-  const visit = (node: Node, depth: number): void => {
+  const addElement = (depth: number, element: Element, role: string, name: string) => {
+    const all = states(element, element === focused, isSecret(element))
+    add(
+      depth,
+      [role, name && JSON.stringify(name), `[${idOf(element, numbering)}]`, ...all].filter(Boolean).join(' '),
+    )
+  }
+
+  /** Inside a label or another stand-in, `said` is the name that its control's line has. */
+  const visit = (node: Node, depth: number, said?: string): void => {
     if (node.nodeType === Node.TEXT_NODE && lines.length < maxLines) {
-      text += node.nodeValue
+      text += said?.includes(collapse(node.nodeValue ?? '')) ? ' ' : node.nodeValue
       textDepth = depth
     }
     if (node.nodeType !== Node.ELEMENT_NODE) return
@@ -47,55 +58,48 @@ export function outline(
       element.getAttribute('aria-hidden') === 'true'
     )
       return
+    const hidden =
+      element.localName === 'label' || style.cursor === 'pointer' ? inputBehind(element) : undefined
+    const control = hidden ?? labelledBy(element)
+    const saidInside = control && isExposed(control) ? nameOf(control) : said
+    if (hidden) {
+      endText()
+      addElement(depth, hidden, roleOf(hidden) ?? 'button', brief(nameOf(hidden), MAX_TEXT_CHARS))
+    }
     const isClickable =
+      saidInside === undefined &&
       style.cursor === 'pointer' &&
       (!element.parentElement || styleOf(element.parentElement).cursor !== 'pointer') &&
       element.localName !== 'label'
     const own = element.localName === 'iframe' ? 'frame' : roleOf(element)
     const role = own && !NO_LINE.has(own) ? own : isClickable ? 'clickable' : undefined
     const isBlock = role !== undefined || !style.display.startsWith('inline')
-    if (isBlock) endText()
+    const endPart = () => {
+      if (isBlock) endText()
+      else if (standsApart(element)) text += ' '
+    }
+    endPart()
     const index = lines.length
     const name = role && !NAMED_BY_CONTENT.has(role) ? brief(nameOf(element), MAX_TEXT_CHARS) : ''
-    if (role)
-      add(
-        depth,
-        [
-          role,
-          name && JSON.stringify(name),
-          `[${idOf(element, numbering)}]`,
-          ...states(element, element === focused, isSecret(element)),
-        ]
-          .filter(Boolean)
-          .join(' '),
-      )
+    if (role) addElement(depth, element, role, name)
 
     const isLeaf =
       element.matches('input, textarea, select, svg') ||
       isEditingHost(element) ||
       (name !== '' && INTERACTIVE_ROLES.has(role ?? '') && !/listbox|combobox|treeitem/.test(role ?? ''))
-    // A label's text is already its control's name.
-    const isLabel = element.localName === 'label' && (element as HTMLLabelElement).control
-    for (const child of isLeaf ? [] : childrenOf(element)) {
-      if (!isLabel || child.nodeType !== Node.TEXT_NODE) visit(child, depth + Number(role !== undefined))
-    }
+    const framed = frameDocument(element)
+    const children = framed ? [framed.body].filter(Boolean) : childrenOf(element)
+    for (const child of isLeaf ? [] : children) visit(child, depth + Number(role !== undefined), saidInside)
     if (role && lines.length === index + 1) {
       const shown = brief(text, MAX_TEXT_CHARS)
       if (shown && shown !== name) lines[index] += ` ${JSON.stringify(shown)}`
       text = ''
     }
-    if (isBlock) endText()
+    endPart()
   }
-  visit(root, 0)
+  visit((mayHaveStandIn(root) && placeOf(root)) || root, 0)
   endText()
   return { lines, omitted }
-}
-
-function childrenOf(element: Element): Iterable<Node> {
-  if (element.localName === 'slot') return (element as HTMLSlotElement).assignedNodes({ flatten: true })
-  if (element.matches('details:not([open])')) return element.querySelectorAll(':scope > summary')
-  const framed = frameDocument(element)
-  return framed ? [framed.body].filter(Boolean) : (element.shadowRoot ?? element).childNodes
 }
 
 function states(element: Element, isFocused: boolean, isSecret: boolean): string[] {
@@ -103,6 +107,7 @@ function states(element: Element, isFocused: boolean, isSecret: boolean): string
     disabled: element.matches(':disabled, [aria-disabled=true]'),
     readonly: element.matches('[readonly], [aria-readonly=true]'),
     checked: isCheckable(element) && isChecked(element),
+    mixed: element.matches('[type=checkbox i]:indeterminate, [aria-checked=mixed]'),
     selected: element.matches('[aria-selected=true]'),
     pressed: element.matches('[aria-pressed=true]'),
     expanded: element.matches('[aria-expanded=true]'),

@@ -1,6 +1,8 @@
 // Waiting for the engine to draw.
 
 import { afterDelay } from '../natives'
+import { allElements } from '../selectors/match'
+import { isVisible } from '../shown'
 
 /** Chromium holds a page's first frame back for half a second, unless it has content. */
 const FIRST_FRAME_HELD_MS = 1000
@@ -8,11 +10,29 @@ const FRAME_PATIENCE_MS = 200
 
 const pause = (milliseconds: number) => new Promise<void>((resolve) => afterDelay(milliseconds, resolve))
 
+const timing = () => performance.getEntriesByType('navigation')[0] as PerformanceNavigationTiming | undefined
+const isPainted = () => performance.getEntriesByName('first-contentful-paint').length > 0
+
+const SHOWS_WITHOUT_TEXT = 'button, canvas, embed, iframe, img, input, select, svg, textarea, video, webview'
+
+/** Whether the app has put anything into its page yet. A hidden page is never painted, so the DOM counts too. */
+export function rendering(): { isLoaded: boolean; hasContent: boolean; ageMs: number } {
+  const showsSomething = (element: Element) =>
+    (element.matches(SHOWS_WITHOUT_TEXT) ||
+      Array.from(element.childNodes).some(
+        (node) => node.nodeType === Node.TEXT_NODE && node.nodeValue?.trim(),
+      )) &&
+    isVisible(element)
+  return {
+    isLoaded: document.readyState === 'complete',
+    hasContent: isPainted() || allElements().some(showsSomething),
+    ageMs: performance.now() - (timing()?.loadEventEnd ?? 0),
+  }
+}
+
 /** Chromium drops input to a page that has not been drawn. */
 export async function firstPaint(): Promise<void> {
-  const [timing] = performance.getEntriesByType('navigation') as PerformanceNavigationTiming[]
-  const isPainted = () => performance.getEntriesByName('first-contentful-paint').length > 0
-  while (!isPainted() && performance.now() < (timing?.domInteractive ?? 0) + FIRST_FRAME_HELD_MS)
+  while (!isPainted() && performance.now() < (timing()?.domInteractive ?? 0) + FIRST_FRAME_HELD_MS)
     await pause(10)
 }
 

@@ -1,8 +1,10 @@
 // `dom` and `query`, in harness-electron's shapes, and the launcher's `inspect`.
 
 import { INTERACTIVE_ROLES, isEditingHost, nameOf, roleOf } from '../accessible'
+import { allElements } from '../selectors/match'
+import { shownText } from '../shown'
 import { idOf, type Numbering } from './ids'
-import { allElements, brief, isVisible } from './tree'
+import { brief, briefText, isSeen } from './tree'
 
 const MAX_INTERACTIVE = 50
 const MAX_IDENTIFIED = 40
@@ -11,7 +13,7 @@ const MAX_HTML_CHARS = 30_000
 export function summary(maxNodes = MAX_INTERACTIVE) {
   const count = (tag: string) => document.getElementsByTagName(tag).length
   const controls = allElements().filter(
-    (element) => INTERACTIVE_ROLES.has(roleOf(element) ?? '') && isVisible(element),
+    (element) => INTERACTIVE_ROLES.has(roleOf(element) ?? '') && isSeen(element),
   )
   const interactive = controls
     .slice(0, maxNodes)
@@ -63,18 +65,18 @@ export function listing(element: Element, index: number, numbering: Numbering) {
     elementId: idOf(element, numbering),
     index,
     tag: element.localName,
-    text: brief(element.textContent, 180),
+    text: briefText(element, 180),
     role: roleOf(element) ?? null,
     name: brief(nameOf(element), 180),
     ariaLabel: element.getAttribute('aria-label'),
     testId: element.getAttribute('data-testid'),
-    visible: isVisible(element),
+    visible: isSeen(element),
   }
 }
 
 /** The visible elements that have an `id`. It never gives what a field holds. */
 export function identified() {
-  const all = allElements().filter((element) => element.getAttribute('id') && isVisible(element))
+  const all = allElements().filter((element) => element.getAttribute('id') && isSeen(element))
   const ownText = (element: Element) =>
     element.matches('textarea, select') || isEditingHost(element)
       ? ''
@@ -82,7 +84,7 @@ export function identified() {
         ? Array.from(element.childNodes, (node) =>
             node.nodeType === Node.TEXT_NODE ? node.nodeValue : ' ',
           ).join('')
-        : element.textContent
+        : shownText(element, 128)
   return {
     ready: document.readyState === 'complete',
     title: brief(document.title, 128),

@@ -2,8 +2,9 @@
 // press that is about to land on something else is stopped.
 
 import { afterDelay } from '../natives'
+import { frameOf, viewOf } from '../shown'
 import { counts } from './aim'
-import { describe, frameOf, viewOf } from './tree'
+import { describe } from './tree'
 
 const GIVE_UP_MS = 10_000
 /** The events that follow the last expected one come within this. Later ones are the user's. */

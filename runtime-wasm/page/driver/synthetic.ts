@@ -2,9 +2,11 @@
 // default action, so the common ones are carried out here.
 
 import { takesText } from '../accessible'
+import { allElements } from '../selectors/match'
+import { isVisible, outward, viewOf } from '../shown'
 import type { Input, Point } from '../wire'
 import { hitAt } from './aim'
-import { allElements, deepActiveElement, isVisible, outward, viewOf } from './tree'
+import { deepActiveElement } from './tree'
 
 const FOCUSABLE = 'a[href], button, input, select, textarea, summary, [tabindex], [contenteditable]'
 const BUTTONS = { left: [0, 1], middle: [1, 4], right: [2, 2] } as const

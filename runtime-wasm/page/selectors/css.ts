@@ -1,7 +1,8 @@
 // CSS selectors whose combinators cross shadow boundaries, with the extras that Playwright added.
 
-import { collapse } from '../accessible'
-import { isVisible, parentOf } from './tree'
+import { collapse, isVisible, parentOf } from '../shown'
+import { visiblePartOf } from '../stand-ins'
+import { compileText, hasText } from './text'
 
 type Test = (element: Element) => boolean
 
@@ -60,7 +61,7 @@ function compileCompound(compound: string): Test {
   const extras: Test[] = []
   const plain = compound.replace(EXTRA, (_, kind?: string, _quote?: string, quoted = '') => {
     const text = collapse(quoted.replace(/\\(.)/g, '$1'))
-    if (!kind) extras.push(isVisible)
+    if (!kind) extras.push((element) => isVisible(visiblePartOf(element)))
     else
       extras.push(
         kind === 'has-text' ? (element) => hasText(element, text) : compileText(text, kind === 'text-is'),
@@ -68,35 +69,4 @@ function compileCompound(compound: string): Test {
     return ''
   })
   return (element) => element.matches(plain || '*') && extras.every((test) => test(element))
-}
-
-const NO_TEXT = 'script, style, noscript, head, head *'
-
-function textOf(element: Element): string {
-  if (element.matches(NO_TEXT)) return ''
-  if (element.matches('input[type=submit i], input[type=button i]'))
-    return (element as HTMLInputElement).value
-  const nodes = [...element.childNodes, ...(element.shadowRoot?.childNodes ?? [])]
-  return nodes
-    .map((node) =>
-      node.nodeType === Node.ELEMENT_NODE
-        ? textOf(node as Element)
-        : node.nodeType === Node.TEXT_NODE
-          ? node.nodeValue
-          : '',
-    )
-    .join('')
-}
-
-function hasText(element: Element, text: string): boolean {
-  return collapse(textOf(element)).toLowerCase().includes(text.toLowerCase())
-}
-
-/** The innermost element with this text. */
-export function compileText(wanted: string, isExact = false): Test {
-  const text = collapse(wanted)
-  const matches = (element: Element) =>
-    isExact ? collapse(textOf(element)) === text : hasText(element, text)
-  return (element) =>
-    matches(element) && ![...element.children, ...(element.shadowRoot?.children ?? [])].some(matches)
 }

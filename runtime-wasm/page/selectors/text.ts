@@ -1,0 +1,60 @@
+// Matching texts and names. Each has two spellings: as it shows, and as the DOM joins it.
+
+import { joinedNameOf, nameOf } from '../accessible'
+import { collapse, shownText } from '../shown'
+
+/** Beyond this, only the DOM's spelling of a text is searched. */
+export const MAX_SHOWN_CHARS = 2000
+const NO_TEXT = 'script, style, noscript, head, head *'
+
+function textOf(element: Element): string {
+  if (element.matches(NO_TEXT)) return ''
+  if (element.matches('input[type=submit i], input[type=button i]'))
+    return (element as HTMLInputElement).value
+  const nodes = [...element.childNodes, ...(element.shadowRoot?.childNodes ?? [])]
+  return nodes
+    .map((node) =>
+      node.nodeType === Node.ELEMENT_NODE
+        ? textOf(node as Element)
+        : node.nodeType === Node.TEXT_NODE
+          ? node.nodeValue
+          : '',
+    )
+    .join('')
+}
+
+export function withoutSpaces(text: string): string {
+  return text.replace(/\s/g, '').toLowerCase()
+}
+
+function fits(text: string, wanted: string, isExact: boolean): boolean {
+  return isExact ? text === wanted : text.toLowerCase().includes(wanted.toLowerCase())
+}
+
+export function hasText(element: Element, wanted: string, isExact = false): boolean {
+  const joined = collapse(textOf(element))
+  if (fits(joined, wanted, isExact)) return true
+  // Styles are dear, so they are read only where spaces are all that differs.
+  return (
+    wanted.includes(' ') &&
+    fits(withoutSpaces(joined), withoutSpaces(wanted), isExact) &&
+    fits(shownText(element, MAX_SHOWN_CHARS), wanted, isExact)
+  )
+}
+
+/** The innermost element with this text. */
+export function compileText(wanted: string, isExact = false): (element: Element) => boolean {
+  const text = collapse(wanted)
+  const matches = (element: Element) => hasText(element, text, isExact)
+  return (element) =>
+    matches(element) && ![...element.children, ...(element.shadowRoot?.children ?? [])].some(matches)
+}
+
+export function hasName(element: Element, wanted: string, isExact = false): boolean {
+  const name = nameOf(element)
+  return (
+    fits(name, wanted, isExact) ||
+    (fits(withoutSpaces(name), withoutSpaces(wanted), isExact) &&
+      fits(joinedNameOf(element), wanted, isExact))
+  )
+}
