@@ -424,9 +424,20 @@ pub struct Assert {
     /// Part of the text, the address or the row
     #[arg(long, allow_hyphen_values = true)]
     pub expected: Option<String>,
+    /// For no-errors: the first line of a known error, in which * is any text; may be repeated
+    #[arg(long, value_name = "PATTERN", value_parser = error_pattern, allow_hyphen_values = true)]
+    #[serde(default)]
+    pub except: Vec<String>,
     #[command(flatten)]
     #[serde(flatten)]
     pub rows: RowMatch,
+}
+
+pub fn error_pattern(text: &str) -> Result<String, &'static str> {
+    match text.contains(|c: char| c != '*' && !c.is_whitespace()) {
+        true => Ok(text.trim().into()),
+        false => Err("this pattern would fit every error; give the words of one"),
+    }
 }
 
 #[derive(Debug, Clone, Default, Args, Serialize, Deserialize)]

@@ -1,6 +1,6 @@
 //! Replies of the commands that drive a window or explain a row.
 
-use crosspane_operations::causes::{Chain, Effects, Tree};
+use crosspane_operations::causes::{Chain, Effects};
 use crosspane_protocol::values::plain;
 use serde_json::{Value, from_value};
 
@@ -16,12 +16,6 @@ pub fn chain(Chain { chain, mut logs, omitted }: Chain) -> String {
     let note =
         (omitted > 0).then(|| paint(DIM, &format!("{omitted} rows after the first are left out.")) + "\n");
     Timeline::default().tree(rows) + &note.unwrap_or_default()
-}
-
-pub fn tree(Tree { tree, truncated }: Tree) -> String {
-    let note = truncated.then(|| paint(DIM, "More rows follow; raise -n.") + "\n");
-    Timeline::default().tree(tree.into_iter().map(|branch| (branch.depth, branch.row)).collect())
-        + &note.unwrap_or_default()
 }
 
 pub fn snapshot(data: &Value) -> String {

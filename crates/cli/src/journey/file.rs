@@ -3,10 +3,13 @@
 use std::path::Path;
 
 use clap::Parser;
+use crosspane_operations::driving::error_pattern;
 use crosspane_operations::{Code, Failure, Operation, OperationLine};
 
 use crate::arguments::usage_message;
 
+/// The one kind of line that is no command.
+pub const KNOWN_ERROR: &str = "known-error";
 const MAX_BYTES: u64 = 1 << 20;
 /// What a word processor or a terminal leaves in copied text. It looks like a quote, a space or nothing.
 const LOOKALIKES: [(char, &str); 5] = [
@@ -24,8 +27,21 @@ pub struct Step {
     pub operation: Operation,
 }
 
+#[derive(Default)]
+pub struct Script {
+    pub steps: Vec<Step>,
+    /// Patterns for the errors that do not end it.
+    pub known_errors: Vec<String>,
+}
+
+enum Line {
+    Empty,
+    KnownError(String),
+    Command(Box<Operation>),
+}
+
 /// All the steps, or all the mistakes.
-pub fn read(path: &Path, variable: &impl Fn(&str) -> Option<String>) -> Result<Vec<Step>, Failure> {
+pub fn read(path: &Path, variable: &impl Fn(&str) -> Option<String>) -> Result<Script, Failure> {
     let invalid = |problem: &dyn std::fmt::Display| {
         Code::InvalidInput.because(format!("{}: {problem}", path.display()))
     };
@@ -38,23 +54,25 @@ pub fn read(path: &Path, variable: &impl Fn(&str) -> Option<String>) -> Result<V
         return Err(invalid(&"it is not UTF-8 text; save it as UTF-8"));
     }
 
-    let (mut steps, mut mistakes) = (Vec::new(), Vec::new());
+    let (mut script, mut mistakes) = (Script::default(), Vec::new());
     for (line, text) in (1..).zip(text.replace("\r\n", "\n").split(['\n', '\r'])) {
         match parse(text.trim(), variable) {
-            Ok(operation) => {
-                steps.extend(operation.map(|operation| Step { line, text: text.trim().into(), operation }))
+            Ok(Line::Empty) => {}
+            Ok(Line::KnownError(pattern)) => script.known_errors.push(pattern),
+            Ok(Line::Command(operation)) => {
+                script.steps.push(Step { line, text: text.trim().into(), operation: *operation })
             }
             Err(mistake) => mistakes.push(format!("{}:{line}: {mistake}", path.display())),
         }
     }
-    match (&mistakes[..], &steps[..]) {
+    match (&mistakes[..], &script.steps[..]) {
         ([], []) => Err(invalid(&"it has no steps")),
-        ([], _) => Ok(steps),
+        ([], _) => Ok(script),
         _ => Err(Code::InvalidInput.because(mistakes[..mistakes.len().min(10)].join("; "))),
     }
 }
 
-fn parse(line: &str, variable: &impl Fn(&str) -> Option<String>) -> Result<Option<Operation>, String> {
+fn parse(line: &str, variable: &impl Fn(&str) -> Option<String>) -> Result<Line, String> {
     let words = shlex::split(line).ok_or("a quote is not closed")?;
     for (character, name) in LOOKALIKES.into_iter().filter(|(character, _)| line.contains(*character)) {
         // Spaces in its place make more words only outside quotes and comments.
@@ -65,8 +83,13 @@ fn parse(line: &str, variable: &impl Fn(&str) -> Option<String>) -> Result<Optio
     // A line copied from a terminal has the program's name in it.
     let words = words.iter().skip(usize::from(words.first().is_some_and(|word| word == "crosspane")));
     let words = words.map(|word| expand(word, variable)).collect::<Result<Vec<_>, _>>()?;
-    if words.is_empty() {
-        return Ok(None);
+    match &words[..] {
+        [] => return Ok(Line::Empty),
+        [first, pattern] if first == KNOWN_ERROR => return Ok(Line::KnownError(error_pattern(pattern)?)),
+        [first, ..] if first == KNOWN_ERROR => {
+            return Err(format!("{KNOWN_ERROR} takes one pattern; put the error's message in quotes"));
+        }
+        _ => {}
     }
     let OperationLine { operation } =
         OperationLine::try_parse_from(words).map_err(|error| usage_message(&error))?;
@@ -77,7 +100,7 @@ fn parse(line: &str, variable: &impl Fn(&str) -> Option<String>) -> Result<Optio
         | Operation::Launcher(_)
         | Operation::Tail(_)
         | Operation::Search(_) => Err("this command has no place in a journey".into()),
-        operation => Ok(Some(operation)),
+        operation => Ok(Line::Command(Box::new(operation))),
     }
 }
 
@@ -114,7 +137,9 @@ mod tests {
         ] {
             assert!(parse(line, &|_| None).err().is_some_and(|mistake| mistake.contains(said)), "{line}");
         }
-        let step = parse("click --testid '“a\u{a0}b”' # ‘c’", &|_| None).unwrap();
+        let Ok(Line::Command(step)) = parse("click --testid '“a\u{a0}b”' # ‘c’", &|_| None) else {
+            panic!("it is a command")
+        };
         assert_eq!(serde_json::json!(step)["args"]["testid"], "“a\u{a0}b”");
     }
 }

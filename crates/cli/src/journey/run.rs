@@ -6,7 +6,9 @@ use std::time::{Duration, Instant};
 
 use clap::Args;
 use crosspane_operations::causes::{Chain, EffectsOf, Tree, Why};
-use crosspane_operations::driving::{Assert, AssertKind, Look, Place, RowMatch, Screenshot, Selector};
+use crosspane_operations::driving::{
+    Assert, AssertKind, Look, Place, RowMatch, Screenshot, Selector, Wait, WaitFor,
+};
 use crosspane_operations::reading::{Events, Filters, Tail, WindowList};
 use crosspane_operations::{Code, Failure, Operation};
 use crosspane_process_tree::ProcessTree;
@@ -14,11 +16,15 @@ use crosspane_protocol::frame::WindowState;
 use crosspane_protocol::row::Row;
 use serde_json::json;
 
-use super::file::{self, Step};
+use super::file::{self, KNOWN_ERROR, Script, Step};
 use super::report::{Failed, Played, write_junit};
 use crate::connection::{Caller, Connection};
 use crate::human::clean;
 use crate::output::Output;
+
+/// `--start` may have to build the app first.
+const START_TIME: Duration = Duration::from_secs(5 * 60);
+const RENDER_TIME: Duration = Duration::from_secs(30);
 
 #[derive(Args)]
 pub struct Run {
@@ -27,9 +33,9 @@ pub struct Run {
     /// Start the app with this command for each journey, and end it afterwards. No shell runs it
     #[arg(long, value_name = "COMMAND")]
     start: Option<String>,
-    /// How long the app may take to show a window
-    #[arg(long, default_value = "5m", value_name = "DURATION", value_parser = humantime::parse_duration)]
-    start_timeout: Duration,
+    /// How long the app may take to show something [default: 30s, after 5m for a window with --start]
+    #[arg(long, value_name = "DURATION", value_parser = humantime::parse_duration)]
+    start_timeout: Option<Duration>,
     /// A value for ${NAME}; the environment is asked next
     #[arg(long = "var", value_name = "NAME=VALUE", value_parser = assignment)]
     variables: Vec<(String, String)>,
@@ -61,10 +67,10 @@ pub async fn run(options: &Run, caller: &Caller, output: &Output) -> Result<(), 
 
     let mut player = Player { connection: Connection::open(caller).await?, options, app: None };
     let mut all = Vec::new();
-    for (path, steps) in journeys {
+    for (path, script) in journeys {
         // Ctrl-C must end the app too, which is in a process group of its own.
         let played = tokio::select! {
-            played = player.play(path, &steps, caller) => played,
+            played = player.play(path, &script, caller) => played,
             () = crosspane_daemon::interrupted() => Err(Code::ActionFailed.because("interrupted")),
         };
         if let Some(mut app) = player.app.take() {
@@ -97,17 +103,20 @@ struct Player<'a> {
 }
 
 impl Player<'_> {
-    async fn play(&mut self, path: &Path, steps: &[Step], caller: &Caller) -> Result<Played, Failure> {
+    async fn play(&mut self, path: &Path, script: &Script, caller: &Caller) -> Result<Played, Failure> {
+        let Script { steps, known_errors } = script;
         let began = Instant::now();
         let no_rows = Tail { n: 0, follow: false, full: false, filters: Filters::default() };
         let after = self.connection.ask::<Events>(&Operation::Tail(no_rows)).await?.cursor;
         if let Some(command) = &self.options.start {
             self.start(command, caller).await?;
         }
+        self.wait_for_render(&steps[0]).await;
         let no_errors = Operation::Assert(look(
             Assert {
                 kind: AssertKind::NoErrors,
                 expected: None,
+                except: known_errors.clone(),
                 rows: RowMatch { after: Some(after), ..RowMatch::default() },
             },
             None,
@@ -120,6 +129,9 @@ impl Player<'_> {
             if let (Operation::Screenshot(shot), true) = (&mut operation, self.options.confined) {
                 shot.own.path = self.options.artifacts.join(shot.own.path.file_name().unwrap_or_default());
             }
+            if let Operation::Assert(assert) = &mut operation {
+                assert.own.except.extend_from_slice(known_errors);
+            }
             let outcome = self.connection.perform(&operation).await;
             last_action =
                 outcome.as_ref().ok().and_then(|data| data["effects"]["root"].as_i64()).or(last_action);
@@ -129,7 +141,7 @@ impl Player<'_> {
             failure = Some(Failed {
                 line: step.line,
                 step: step.text.clone(),
-                error,
+                error: with_advice(error),
                 chain,
                 screenshots: self.photograph(path).await,
             });
@@ -149,7 +161,7 @@ impl Player<'_> {
             return Err(Code::InvalidInput.because("the app runs already; close it, or leave --start out"));
         }
         let app = self.app.insert(start_app(command, caller)?);
-        let deadline = Instant::now() + self.options.start_timeout;
+        let deadline = Instant::now() + self.options.start_timeout.unwrap_or(START_TIME);
         while !self
             .connection
             .ask::<WindowList>(&Operation::Windows)
@@ -168,6 +180,22 @@ impl Player<'_> {
             }
         }
         Ok(())
+    }
+
+    /// If the app stays empty, the first step will say what it misses.
+    async fn wait_for_render(&mut self, first: &Step) {
+        let args = &json!(first.operation)["args"];
+        let own_time = Duration::from_millis(args["timeout"].as_u64().unwrap_or_default());
+        let deadline = Instant::now() + self.options.start_timeout.unwrap_or(RENDER_TIME.max(own_time));
+        // A wait for an address includes the first render, and this one takes any.
+        let wait = Wait { condition: WaitFor::Url, value: Some("*".into()), rows: RowMatch::default() };
+        // The step's own window may be the last to come, and the others must hear what the step does.
+        let own_window = args["window"].as_str().map(|window| Some(window.to_owned()));
+        for window in own_window.into_iter().chain([None]) {
+            let mut wait = look(wait.clone(), window);
+            wait.place.timeout = Some(deadline.saturating_duration_since(Instant::now()).as_millis() as u64);
+            let _ = self.connection.perform(&Operation::Wait(wait)).await;
+        }
     }
 
     async fn explain(&mut self, error: &Failure, last_action: Option<i64>) -> Result<Vec<Row>, Failure> {
@@ -209,6 +237,17 @@ impl Player<'_> {
         }
         taken
     }
+}
+
+/// The daemon suggests a flag for an error that may be known. A journey has a line for that.
+fn with_advice(mut error: Failure) -> Failure {
+    for next in &mut error.suggested_next {
+        if let Some(pattern) = next.strip_prefix("--except ") {
+            *next = format!("{KNOWN_ERROR} {}", pattern.replace("${", "${$}{"));
+            error.message += &format!(". If this error is known, add this line: {next}");
+        }
+    }
+    error
 }
 
 fn look<T: clap::Args>(own: T, window: Option<String>) -> Look<T> {

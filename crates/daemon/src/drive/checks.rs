@@ -1,47 +1,64 @@
 //! `wait` and `assert`, on a page and on the timeline.
 
 use crosspane_operations::driving::{Assert, AssertKind, Look, RowMatch, Selector, Wait, WaitFor};
-use crosspane_operations::reading::{Filters, Tail};
-use crosspane_operations::{Code, Outcome};
+use crosspane_operations::reading::{Events, Filters, Tail};
+use crosspane_operations::{Code, Failure, Outcome};
 use crosspane_protocol::describe::describe;
 use crosspane_protocol::row::{Level, Row};
+use crosspane_protocol::shorten::cut_text;
 use serde_json::{Value, json};
 
-use super::Drive;
+use super::patterns::quoted;
 use super::surface::{Fault, until};
+use super::{Drive, patterns};
 use crate::operations::rows;
 
 /// A failed call or request is the app's to handle, so it counts only when asked for by type.
 pub const ERROR_TYPES: [&str; 4] = ["error", "crash", "console", "log"];
+const ERRORS_AT_ONCE: usize = 200;
+const MAX_ERROR_CHARS: usize = 500;
 
 impl Drive<'_> {
     pub async fn wait(&self, wait: &Look<Wait>) -> Outcome {
-        let Wait { condition, value, rows } = &wait.own;
-        let result = match condition {
-            WaitFor::Visible => self
-                .element(wait.selector.required()?, None, "visible")
-                .await
-                .map(|_| json!({ "visible": true })),
-            WaitFor::Text => self
-                .element(wait.selector.required()?, value.as_deref(), "hasText")
-                .await
-                .map(|_| json!({ "textContains": value })),
-            WaitFor::Hidden => {
-                self.hidden(wait.selector.required()?).await.map(|()| json!({ "hidden": true }))
-            }
-            WaitFor::Url => {
-                let part = value.as_deref().unwrap_or_default();
-                until(self.deadline, async || self.url(part).await).await.map(|url| json!({ "matched": url }))
-            }
-            WaitFor::Row => self.row(rows, value.clone()).await.map(|row| json!({ "row": row })),
-        };
+        let result = self.try_wait(wait).await;
         let is_unmet = matches!(result, Err(Fault::NotYet(_)));
         let result = self.explained(result, wait.selector.optional()?, None).await;
         result.map_err(|failure| if is_unmet { failure.recoded(Code::Timeout) } else { failure })
     }
 
+    async fn try_wait(&self, wait: &Look<Wait>) -> Result<Value, Fault> {
+        let Wait { condition, value, rows } = &wait.own;
+        if *condition != WaitFor::Row {
+            // The app may not even have started.
+            until(self.deadline, async || self.try_candidates().await).await?;
+        }
+        let value = value.as_deref();
+        Ok(match condition {
+            WaitFor::Visible => {
+                self.element(wait.selector.required()?, None, "visible").await?;
+                json!({ "visible": true })
+            }
+            WaitFor::Text => {
+                self.element(wait.selector.required()?, value, "hasText").await?;
+                json!({ "textContains": value })
+            }
+            WaitFor::Hidden => {
+                // On a page that has yet to render, everything is hidden.
+                self.first_render().await?;
+                self.hidden(wait.selector.required()?).await?;
+                json!({ "hidden": true })
+            }
+            WaitFor::Url => {
+                // The address comes before the content, and a page that stays empty still has one.
+                let _ = self.first_render().await;
+                json!({ "matched": until(self.deadline, async || self.url(value.unwrap_or_default()).await).await? })
+            }
+            WaitFor::Row => json!({ "row": self.row(rows, value.map(String::from), true).await? }),
+        })
+    }
+
     pub async fn assert(&self, assert: &Look<Assert>) -> Outcome {
-        let Assert { kind, expected, rows } = &assert.own;
+        let Assert { kind, expected, except, rows } = &assert.own;
         let actual = match kind {
             AssertKind::Exists => {
                 self.element(assert.selector.required()?, None, "element").await.map(|_| true.into())
@@ -54,8 +71,8 @@ impl Drive<'_> {
                 .await
                 .map(|mut state| state["text"].take()),
             AssertKind::Url => self.url(expected.as_deref().unwrap_or_default()).await.map(Value::from),
-            AssertKind::Row => self.row(rows, expected.clone()).await.map(|row| json!(row)),
-            AssertKind::NoErrors => self.no_errors(rows).await.map(|()| 0.into()),
+            AssertKind::Row => self.row(rows, expected.clone(), false).await.map(|row| json!(row)),
+            AssertKind::NoErrors => self.no_errors(rows, except).await.map(|()| 0.into()),
         };
         let is_false = matches!(&actual, Err(Fault::NotYet(failure)) if *kind != AssertKind::Text || failure.code != Code::TargetNotFound);
         match self.explained(actual, assert.selector.optional()?, None).await {
@@ -103,41 +120,48 @@ impl Drive<'_> {
         let page = self.prepare(&self.page(None).await?, "page", None, json!({})).await?;
         let url = page["url"].as_str().unwrap_or_default();
         // harness-electron takes `*` for any text.
-        let matches = part
-            .split('*')
-            .try_fold(url, |rest, piece| rest.split_once(piece).map(|(_, rest)| rest))
-            .is_some();
-        if matches {
+        if patterns::fits(&format!("*{part}*"), url) {
             Ok(url.into())
         } else {
             Err(unmet(format!("expected {part:?} in the address, which is {url}")))
         }
     }
 
-    async fn row(&self, rows: &RowMatch, text: Option<String>) -> Result<Row, Fault> {
-        let look =
-            async || self.find(rows, text.clone()).await?.0.ok_or_else(|| unmet("no row matches".into()));
+    async fn row(&self, rows: &RowMatch, text: Option<String>, awaits_window: bool) -> Result<Row, Fault> {
+        let look = async || match self.find(rows, text.clone(), 1).await {
+            Ok(mut found) => found.events.pop().ok_or_else(|| unmet("no row matches".into())),
+            Err(failure) if awaits_window && failure.code == Code::TargetNotFound => {
+                Err(Fault::NotYet(failure))
+            }
+            Err(failure) => Err(failure.into()),
+        };
         until(self.deadline, look).await
     }
 
-    async fn no_errors(&self, rows: &RowMatch) -> Result<(), Fault> {
+    async fn no_errors(&self, rows: &RowMatch, known: &[String]) -> Result<(), Fault> {
         let types =
             if rows.types.is_empty() { ERROR_TYPES.map(String::from).into() } else { rows.types.clone() };
-        let errors =
+        let mut errors =
             RowMatch { types, level: rows.level.or(Some(Level::Error)), after: rows.after.or(Some(0)) };
-        let (Some(first), more) = self.find(&errors, None).await? else { return Ok(()) };
-        let more = if more > 0 { format!(" (and {more} more)") } else { String::new() };
-        let message = format!(
-            "row {} in {}: {}{more}",
-            first.seq,
-            first.window.as_deref().unwrap_or("the host"),
-            describe(&first).text
-        );
-        Err(Fault::NotYet(Code::AssertFail.because(message).suggest(format!("why {}", first.seq))))
+        let is_new = |row: &Row| {
+            let headline = patterns::headline(row);
+            !known.iter().any(|pattern| patterns::fits(pattern, &headline))
+        };
+        loop {
+            let found = self.find(&errors, None, ERRORS_AT_ONCE).await?;
+            let new: Vec<_> = found.events.into_iter().filter(is_new).collect();
+            match new.first() {
+                Some(first) => {
+                    let unread = if known.is_empty() { found.omitted } else { 0 };
+                    return Err(Fault::NotYet(new_error(first, new.len() as u64 - 1 + unread)));
+                }
+                None if found.omitted == 0 => return Ok(()),
+                None => errors.after = Some(found.cursor),
+            }
+        }
     }
 
-    /// One matching row, and how many more there are.
-    async fn find(&self, rows: &RowMatch, text: Option<String>) -> Result<(Option<Row>, u64), Fault> {
+    async fn find(&self, rows: &RowMatch, text: Option<String>, n: usize) -> Result<Events, Failure> {
         let windows = self.window.map(str::to_owned).into_iter().collect();
         let filters = Filters {
             types: rows.types.clone(),
@@ -146,9 +170,20 @@ impl Drive<'_> {
             after: rows.after,
             ..Filters::default()
         };
-        let mut found =
-            rows::tail(self.daemon, Tail { n: 1, follow: false, full: false, filters }, text).await?;
-        Ok((found.events.pop(), found.omitted))
+        // A reply has one row, cut short. Patterns are held against whole ones.
+        rows::tail(self.daemon, Tail { n, follow: false, full: n > 1, filters }, text).await
+    }
+}
+
+fn new_error(row: &Row, more: u64) -> Failure {
+    let more = if more > 0 { format!(" (and {more} more)") } else { String::new() };
+    let mut text = describe(row).text;
+    cut_text(&mut text, MAX_ERROR_CHARS);
+    let message = format!("row {} in {}: {text}{more}", row.seq, row.window.as_deref().unwrap_or("the host"));
+    let failure = Code::AssertFail.because(message).suggest(format!("why {}", row.seq));
+    match patterns::for_error(row).filter(|_| row.t != "crash") {
+        Some(pattern) => failure.suggest(format!("--except {}", quoted(&pattern))),
+        None => failure,
     }
 }
 

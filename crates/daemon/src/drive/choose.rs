@@ -10,45 +10,57 @@ use super::Drive;
 use super::surface::{Fault, Surface, until};
 use crate::live::Kind;
 
+/// What `--window` calls the host's own rows.
+const HOST: &str = "host";
+
 impl<'a> Drive<'a> {
     /// The windows that the command may mean: the one it names, its connection's, or all.
     pub(super) async fn candidates(&self) -> Result<Vec<(Window, Surface<'a>)>, Failure> {
+        match self.try_candidates().await {
+            Err(Fault::NotYet(_)) if self.has_app() || self.daemon.preview.is_running() => {
+                Ok(until(self.window_deadline().await, async || self.try_candidates().await).await?)
+            }
+            found => Ok(found?),
+        }
+    }
+
+    pub(super) async fn try_candidates(&self) -> Result<Vec<(Window, Surface<'a>)>, Fault> {
         self.daemon.wait_for_lost_hosts().await;
         let connected = self.daemon.connections.window_of(self.daemon, self.session).await?;
-        let list = async || {
-            let all = self.drivable();
-            let names =
-                || all.iter().map(|(window, _)| window.window.as_str()).collect::<Vec<_>>().join(", ");
-            let with = |test: &dyn Fn(&Window) -> bool| {
-                all.iter().filter(|(window, _)| test(window)).cloned().collect::<Vec<_>>()
-            };
-            let (chosen, wanted) = match (self.window, &connected) {
-                (Some(wanted), _) => {
-                    let named = with(&|window| window.window == wanted || window.tab_id == wanted);
-                    let titled =
-                        || with(&|window| window.title.to_lowercase().contains(&wanted.to_lowercase()));
-                    (Some(named).filter(|named| !named.is_empty()).unwrap_or_else(titled), wanted)
-                }
-                (None, Some(tab_id)) => (with(&|window| window.tab_id == *tab_id), "of this connection"),
-                (None, None) => (all.clone(), "at all"),
-            };
-            match chosen.len() {
-                0 if !self.daemon.live.peers().iter().any(|peer| peer.is_host()) => {
-                    Err(Fault::Final(self.nothing_to_drive()))
-                }
-                0 => Err(Fault::NotYet(
-                    Code::TargetNotFound
-                        .because(format!("there is no window {wanted}; open are: {}", names()))
-                        .suggest("windows"),
-                )),
-                2.. if self.window.is_some() => {
-                    Err(ambiguous(&format!("fit {wanted:?}"), chosen.iter().map(|(_, surface)| surface))
-                        .into())
-                }
-                _ => Ok(chosen),
-            }
+        let all = self.drivable();
+        let open = || match all.iter().map(|(window, _)| window.window.as_str()).collect::<Vec<_>>() {
+            names if names.is_empty() => "none is open".into(),
+            names => format!("open are: {}", names.join(", ")),
         };
-        Ok(until(self.deadline, list).await?)
+        let with = |test: &dyn Fn(&Window) -> bool| {
+            all.iter().filter(|(window, _)| test(window)).cloned().collect::<Vec<_>>()
+        };
+        let (chosen, wanted) = match (self.window, &connected) {
+            (Some(wanted), _) => {
+                let mut named = with(&|window| window.window == wanted || window.tab_id == wanted);
+                if named.is_empty() && wanted == HOST {
+                    return Err(no_page_in_host(&open()).into());
+                }
+                if named.is_empty() {
+                    named = with(&|window| window.title.to_lowercase().contains(&wanted.to_lowercase()));
+                }
+                (named, format!("{wanted:?}"))
+            }
+            (None, Some(tab_id)) => (with(&|window| window.tab_id == *tab_id), "of this connection".into()),
+            (None, None) => (all.clone(), "to drive".into()),
+        };
+        match chosen.len() {
+            0 if !self.has_app() => Err(Fault::NotYet(nothing_to_drive())),
+            0 => Err(Fault::NotYet(
+                Code::TargetNotFound
+                    .because(format!("there is no window {wanted}; {}", open()))
+                    .suggest("windows"),
+            )),
+            2.. if self.window.is_some() => {
+                Err(ambiguous(&format!("fit {wanted}"), chosen.iter().map(|(_, surface)| surface)).into())
+            }
+            _ => Ok(chosen),
+        }
     }
 
     /// The one window, for a command without a selector. Its page may be in any state.
@@ -214,12 +226,23 @@ impl<'a> Drive<'a> {
         all
     }
 
-    pub(super) fn nothing_to_drive(&self) -> Failure {
-        Code::InvalidInput
-            .because("there is nothing to drive: no app with the plugin runs in this project, and this session has no connection")
-            .suggest("start the app")
-            .suggest("connect --port 9222")
+    fn has_app(&self) -> bool {
+        self.daemon.live.peers().iter().any(|peer| peer.is_host())
     }
+}
+
+fn nothing_to_drive() -> Failure {
+    Code::InvalidInput
+        .because("there is nothing to drive: no app with the plugin runs in this project, and this session has no connection")
+        .suggest("start the app")
+        .suggest("connect --port 9222")
+}
+
+fn no_page_in_host(open: &str) -> Failure {
+    Code::InvalidInput
+        .because(format!("`{HOST}` is the app's main process, which has no page to drive or to run a script in. Name a window; {open}"))
+        .suggest("invoke CHANNEL --window W")
+        .suggest(format!("tail --window {HOST}"))
 }
 
 fn ambiguous<'s>(what: &str, surfaces: impl IntoIterator<Item = &'s Surface<'s>>) -> Failure {

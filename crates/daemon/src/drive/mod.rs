@@ -9,7 +9,9 @@ mod effects;
 mod hands;
 pub mod looking;
 pub mod navigation;
+pub mod patterns;
 mod settle;
+mod starting;
 mod surface;
 pub mod turns;
 
@@ -33,6 +35,8 @@ pub struct Drive<'a> {
     timeout: Duration,
     deadline: Instant,
     hang_time: Duration,
+    /// It waits for its window for all of its time, even where nothing seems to be starting.
+    is_patient: bool,
 }
 
 impl<'a> Drive<'a> {
@@ -46,6 +50,7 @@ impl<'a> Drive<'a> {
             timeout,
             deadline: Instant::now() + timeout,
             hang_time,
+            is_patient: place.timeout.is_some(),
         }
     }
 

@@ -9,7 +9,6 @@ use crosspane_launcher::config::Recipe;
 use crosspane_operations::driving::Place;
 use crosspane_operations::{Code, DEFAULT_SESSION, Failure, Outcome};
 use crosspane_protocol::frame::{Window, WindowState};
-use futures_util::future::join_all;
 use serde_json::json;
 use tokio::sync::mpsc;
 use tokio::task::JoinHandle;
@@ -22,7 +21,7 @@ use crate::{Daemon, lock};
 
 /// From the first window that is live. An app may keep a window that never gets a page.
 const OTHER_WINDOWS_TIME: Duration = Duration::from_secs(15);
-const LOAD_TIME_MS: u64 = 30_000;
+const RENDER_TIME_MS: u64 = 30_000;
 /// `tauri dev` then waits for an edit, and neither ends nor shows a window.
 const BUILD_FAILED: &str = "error: could not compile ";
 
@@ -84,7 +83,7 @@ impl Preview {
         if outcome.is_err() {
             self.end(daemon).await;
         }
-        Ok(json!({ "sessionId": daemon.live.session_id(), "windows": outcome? }))
+        outcome
     }
 
     pub async fn end(&self, daemon: &Daemon) {
@@ -117,7 +116,8 @@ pub(super) fn apps(peers: &[Peer]) -> Vec<&Peer> {
     peers.iter().filter(|peer| matches!(peer.kind, Kind::Host { pid: Some(_), .. })).collect()
 }
 
-async fn live_windows(daemon: &Daemon) -> Result<Vec<Window>, Failure> {
+/// The run's `data`, once the app has rendered.
+async fn live_windows(daemon: &Daemon) -> Outcome {
     let windows =
         |peers: &[Peer]| apps(peers).into_iter().flat_map(|app| app.windows.clone()).collect::<Vec<_>>();
     let is_loading = |window: &Window| window.state == WindowState::Loading;
@@ -127,12 +127,8 @@ async fn live_windows(daemon: &Daemon) -> Result<Vec<Window>, Failure> {
     let _ = tokio::time::timeout(OTHER_WINDOWS_TIME, settled).await.map(drop);
 
     // A window is live from its page's first script, before the app has drawn anything in it.
-    let live = windows(&daemon.live.peers()).into_iter().filter(|window| window.state == WindowState::Live);
-    join_all(live.map(async |window| {
-        let place = Place { window: Some(window.tab_id), timeout: None };
-        Drive::new(daemon, DEFAULT_SESSION, &place, LOAD_TIME_MS).inspect().await
-    }))
-    .await;
+    let rendered =
+        Drive::new(daemon, DEFAULT_SESSION, &Place::default(), RENDER_TIME_MS).first_render().await;
 
     let mut windows = windows(&daemon.live.peers());
     if !windows.iter().any(|window| window.state == WindowState::Live) {
@@ -144,5 +140,10 @@ async fn live_windows(daemon: &Daemon) -> Result<Vec<Window>, Failure> {
     if !daemon.charter.allow.contains(&crosspane_operations::grants::Grant::Inspect) {
         windows.iter_mut().for_each(|window| (window.title, window.url) = Default::default());
     }
-    Ok(windows)
+    let mut data = json!({ "sessionId": daemon.live.session_id(), "windows": windows });
+    // That is no failure, which would end the app: it may be meant, or be what an agent is to look into.
+    if !matches!(rendered, Ok(true)) {
+        data["hint"] = "no window shows anything yet; `tail --level error` may say why".into();
+    }
+    Ok(data)
 }

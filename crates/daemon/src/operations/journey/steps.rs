@@ -1,0 +1,157 @@
+//! From rows to the steps that repeat them.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use crosspane_protocol::row::Row;
+
+use super::clocks::{Clocks, tells_the_time};
+use super::words::{literal, target, whole, window};
+use crate::drive::patterns::quoted;
+
+/// A command, and the element that it is about.
+struct Step {
+    verb: &'static str,
+    target: Vec<String>,
+    options: Vec<String>,
+}
+
+#[derive(Default)]
+pub struct Journey {
+    steps: Vec<Step>,
+    /// By name: the field that each is for, and which of its values.
+    variables: BTreeMap<String, (Option<Vec<String>>, usize)>,
+    /// The elements that get no assertion.
+    ticking: BTreeSet<Vec<String>>,
+}
+
+impl Journey {
+    pub fn of(rows: &[Row], clocks: &Clocks) -> Self {
+        let mut journey = Self::default();
+        for row in rows {
+            match (row.t.as_str(), row.d["kind"].as_str().unwrap_or_default()) {
+                ("dialog", kind) if kind != "alert" && row.d["outcome"] != "dismissed" => {
+                    journey.skip(row, "answer")
+                }
+                ("input", "drag") if row.cause.is_some() => {
+                    // Its press was taken for a click.
+                    journey.steps.pop_if(|step| step.verb == "click");
+                    journey.skip(row, "drag");
+                }
+                _ if row.cause.is_some() || row.d["scripted"] == true => {}
+                ("navigation", "reload") if !journey.steps.is_empty() => journey.skip(row, "reload"),
+                ("screen", _) => journey.saw(row, clocks),
+                ("input", _) => journey.did(row),
+                _ => {}
+            }
+        }
+        journey
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.steps.iter().all(|step| step.verb == "#")
+    }
+
+    pub fn len(&self) -> usize {
+        self.steps.len()
+    }
+
+    pub fn variables(&self) -> Vec<&str> {
+        self.variables.keys().map(String::as_str).collect()
+    }
+
+    pub fn lines(&self) -> String {
+        let line = |words: &[String]| words.iter().map(|word| quoted(word)).collect::<Vec<_>>().join(" ");
+        let steps = self
+            .steps
+            .iter()
+            .map(|step| format!("{} {}\n", step.verb, line(&[&step.target[..], &step.options].concat())));
+        let ticking = self.ticking.iter().map(|target| {
+            format!("# The text of {} changes by itself, so it is not asserted.\n", line(target))
+        });
+        steps.chain(ticking).collect()
+    }
+
+    fn did(&mut self, row: &Row) {
+        let word = |key: &str| row.d[key].as_str().unwrap_or_default();
+        let (verb, options) = match word("kind") {
+            "click" if word("button").is_empty() => ("click", vec![]),
+            "click" => ("click", vec!["--button".into(), word("button").into()]),
+            "dblclick" => ("click", vec!["--double".into()]),
+            // The one button that changes is a file input, and the timeline has only the files' names.
+            "change" if word("role") == "button" && !word("value").is_empty() => {
+                let files = 0..word("value").split(", ").count();
+                (
+                    "upload",
+                    files.flat_map(|file| ["--path".into(), self.variable(row, "FILE", file)]).collect(),
+                )
+            }
+            "type" | "change" if word("role") != "button" => {
+                ("type", vec!["--clear".into(), "--value".into(), self.value(row)])
+            }
+            "select" => ("select", vec!["--value".into(), self.value(row)]),
+            "key" => ("press", vec!["--key".into(), literal(word("key"))]),
+            "hover" | "scroll" | "submit" | "paste" => return,
+            kind => return self.skip(row, kind),
+        };
+        let Some(target) = target(row).or_else(|| (verb == "press").then(|| window(row))) else {
+            return self.skip(row, word("kind"));
+        };
+        // Focusing a field, opening its chooser, its earlier text, and the clicks of a double click need no step.
+        let is_part_of_it = |earlier: &Step| match (earlier.verb, word("kind")) {
+            ("click", "dblclick" | "type" | "select" | "change") | ("type", "type" | "change") => {
+                earlier.target == target && !earlier.options.contains(&"--double".into())
+            }
+            _ => false,
+        };
+        while self.steps.pop_if(|earlier| is_part_of_it(earlier)).is_some() {}
+        self.steps.push(Step { verb, target, options });
+    }
+
+    fn skip(&mut self, row: &Row, kind: &str) {
+        self.steps.push(Step {
+            verb: "#",
+            target: Vec::new(),
+            options: ["cannot", "repeat", "the", kind, "of", "row", &row.seq.to_string()]
+                .map(String::from)
+                .into(),
+        });
+    }
+
+    fn saw(&mut self, row: &Row, clocks: &Clocks) {
+        let Some(target) = target(row) else { return };
+        let Some(last_action) = self.steps.iter().rposition(|step| step.verb != "assert") else { return };
+        self.steps.extract_if(last_action + 1.., |step| step.target == target).for_each(drop);
+        let Some(text) = whole(&row.d["text"]).filter(|text| !text.is_empty()) else { return };
+        if clocks.include(&target) || tells_the_time(&text, row.ts) {
+            self.ticking.insert(target);
+        } else {
+            let options = vec!["--kind".into(), "text".into(), "--expected".into(), text];
+            self.steps.push(Step { verb: "assert", target, options });
+        }
+    }
+
+    /// What was typed, or a variable where the timeline does not have it.
+    fn value(&mut self, row: &Row) -> String {
+        whole(&row.d["value"]).unwrap_or_else(|| self.variable(row, "SECRET", 0))
+    }
+
+    /// It is named for the field, or else `unnamed`.
+    fn variable(&mut self, row: &Row, unnamed: &str, position: usize) -> String {
+        let words = row.d["name"]
+            .as_str()
+            .unwrap_or_default()
+            .split(|c: char| !c.is_ascii_alphanumeric())
+            .filter(|word| !word.is_empty());
+        let name = words.collect::<Vec<_>>().join("_").to_uppercase();
+        let stem = if name.starts_with(|c: char| c.is_ascii_alphabetic()) { &name } else { unnamed };
+        let field = (target(row), position);
+        let mut name = stem.to_owned();
+        for number in 2.. {
+            if *self.variables.entry(name.clone()).or_insert_with(|| field.clone()) == field {
+                break;
+            }
+            name = format!("{stem}_{number}");
+        }
+        format!("${{{name}}}")
+    }
+}
