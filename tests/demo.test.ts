@@ -19,6 +19,8 @@ test.for(['tauri', 'electron'])(
     expect(stdout).toMatch(/settings +log +saved \{currency: "EUR"\}/)
     expect(stdout).toMatch(/main +log +currency is now EUR/)
     expect(stdout).toMatch(/devtools +info +Dev tools is ready/)
+    // On Tauri, all the app's frames above this call are tail calls, which WebKit drops.
+    expect(stdout).toMatch(/→ open_devtools .* (backend\.ts:30|preload\.ts:8|main\.tsx:66)/)
     expect(stdout).not.toMatch(/ (error|warn|gap|crash) /)
   },
 )

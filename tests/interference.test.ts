@@ -78,7 +78,7 @@ describe.each(drivenHosts)('$name', (host) => {
         /SECRET, SECRET_2$/,
         /--name Gift/,
         /--name Wrap/,
-        /--testid row --exact --index 1$/,
+        /div:text-is\("Two"\)' --exact$/,
         /^# cannot repeat the drag/,
         /\{SECRET\}/,
         /\{SECRET_2\}/,

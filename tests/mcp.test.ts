@@ -180,13 +180,13 @@ describe.each([onTauri, onElectron])('$name', (host) => {
     expect((await agent.run('inspect', { window })).result.data.truncated).toBe(true)
     expect((await agent.call('page_evaluate', { window, script: 'throw "x".repeat(1e5)' })).ok).toBe(false)
 
-    const page = await agent.data('session_tail', { window, type: 'console', n: 50_000 })
+    const page = await agent.data('session_tail', { window, type: 'console', n: 50_000, all: true })
     expect(texts(page).at(-1)).toBe('line 49999')
     expect(page.omitted + page.events.length).toBe(50_000)
     const before = Number(/--before (\d+)/.exec(page.hints[0])[1])
-    expect(texts(await agent.data('session_tail', { window, type: 'console', before })).at(-1)).toBe(
-      `line ${page.omitted - 1}`,
-    )
+    expect(
+      texts(await agent.data('session_tail', { window, type: 'console', before, all: true })).at(-1),
+    ).toBe(`line ${page.omitted - 1}`)
 
     const cells = '[...document.querySelectorAll("td:first-child")].map((cell) => cell.textContent)'
     const { result } = await agent.whole(await agent.data('page_evaluate', { window, script: cells }))

@@ -199,7 +199,7 @@ test('damage inside the timeline is named with its remedy; the rest stays readab
   await project.row((row) => row.d.text === 'new')
   const { error } = await project.run('tail', '--session-id', 'old', '-n', 5000)
   expect(error.message).toMatch(/timeline.sqlite: .*malformed. Nothing was deleted; .*move the file away/)
-  expect((await project.data('tail', '--session-id', 'old', '-n', 1000)).events).toHaveLength(1000)
+  expect((await project.data('tail', '--session-id', 'old', '--all', '-n', 1000)).events).toHaveLength(1000)
   expect(
     readFileSync(file)
       .subarray(page, page + 4096)

@@ -28,7 +28,7 @@ test('past its size the timeline loses its oldest rows, says so, and takes new o
   await expect.poll(() => size(project)).toBeLessThan(4_000_000)
 
   expect(await sessions(project)).toEqual(['long'])
-  const { events, deletedRows } = await project.data('tail', '-n', 20_000)
+  const { events, deletedRows } = await project.data('tail', '--all', '-n', 20_000)
   const numbers = events.map((row) => Number.parseInt(row.d.text, 10))
   expect(numbers.length).toBeGreaterThan(1000)
   expect(numbers).toEqual(Array.from(numbers, (_, index) => 20_001 - numbers.length + index))

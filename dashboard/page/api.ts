@@ -38,7 +38,11 @@ export type Window = { tabId: string, window: string, title: string, url: string
 /**
  * Why the window is not live, and the remedy.
  */
-reason?: string, route?: Route, };
+reason?: string, route?: Route, 
+/**
+ * The app does not show it. It is watched, and can be driven, all the same.
+ */
+hidden?: boolean, };
 
 export type WindowState = "live" | "loading" | "blind" | "unresponsive" | "crashed" | "disconnected";
 
@@ -84,15 +88,63 @@ before?: number | null,
 /**
  * Read this session instead of the current one
  */
-sessionId?: string | null, };
+sessionId?: string | null, 
+/**
+ * List every row; do not fold repeats and chatter
+ */
+all: boolean, 
+/**
+ * Fold repeats even with --after or --full
+ */
+fold: boolean, };
 
-export type Events = { sessionId: string | null, events: Array<Row>, 
+export type Events = { sessionId: string | null, events: Array<{ repeats?: { count: number, 
+/**
+ * The `seq` of the oldest, and of the newest.
+ */
+first: number, last: number, 
+/**
+ * The library, or the pattern in `crosspane.toml`.
+ */
+chatter?: string, 
+/**
+ * For a follower: a line of another reply that has this key is the same line.
+ */
+key?: string, }, 
+/**
+ * The order of arrival. It only grows, also over restarts.
+ */
+seq: number, 
+/**
+ * Milliseconds since the epoch, on the sender's clock.
+ */
+ts: number, t: string, tab?: string, window?: string, 
+/**
+ * Present where the reply around the row does not name one session.
+ */
+sessionId?: string, 
+/**
+ * The `seq` of the row that woke the code which made this one.
+ */
+cause?: number, 
+/**
+ * `cause` is likely, not known.
+ */
+inferred?: boolean, d: unknown, 
+/**
+ * `d` was shortened for this reply.
+ */
+cut?: boolean, 
+/**
+ * For the dashboard and exports.
+ */
+line?: Line, }>, 
 /**
  * Give it to `--after` for what comes next.
  */
 cursor: number, 
 /**
- * Rows that match and are not in `events`.
+ * Rows that match, and that no line of `events` stands for.
  */
 omitted: number, 
 /**
@@ -188,7 +240,7 @@ export type Finding = { kind: FindingKind, message: string, count: number,
  */
 seq: number, };
 
-export type FindingKind = "unheard-event" | "leaked-listener" | "unanswered-call" | "repeated-error";
+export type FindingKind = "unheard-event" | "unheard-send" | "leaked-listener" | "unanswered-call" | "repeated-error";
 
 export type Chain = { 
 /**
@@ -210,11 +262,23 @@ export type Tree = {
  */
 tree: Array<Branch>, 
 /**
- * There are more rows than were asked for.
+ * There are more lines than were asked for.
  */
 truncated: boolean, };
 
-export type Branch = { depth: number, 
+export type Branch = { depth: number, repeats?: { count: number, 
+/**
+ * The `seq` of the oldest, and of the newest.
+ */
+first: number, last: number, 
+/**
+ * The library, or the pattern in `crosspane.toml`.
+ */
+chatter?: string, 
+/**
+ * For a follower: a line of another reply that has this key is the same line.
+ */
+key?: string, }, 
 /**
  * The order of arrival. It only grows, also over restarts.
  */

@@ -16,6 +16,7 @@ declare module 'host-glue' {
     window_opened(tabId: string): void
     window_named(tabId: string, name: string): void
     window_focused(tabId: string): void
+    window_hidden(tabId: string, hidden: boolean): void
     window_closed(tabId: string): void
     window_crashed(tabId: string, reason: string): void
     window_hung(tabId: string, hung: boolean): void

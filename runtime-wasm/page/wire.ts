@@ -90,9 +90,13 @@ inferred?: boolean, };
 
 export type CallNote = { "type": "call", id: number, channel: string, row: CauseRef, 
 /**
- * The arguments as JSON, where the host needs them to tell calls apart.
+ * The arguments as JSON, for Tauri's calls that listen and emit.
  */
-body?: string, } | { "type": "done", id: number, };
+body?: string, 
+/**
+ * The call follows this note at once, and goes straight to Tauri.
+ */
+bypassesHost?: boolean, } | { "type": "done", id: number, };
 
 export type Synced = { waiting: Array<Waiting>, 
 /**

@@ -3,7 +3,7 @@
 import { errorFields } from '@page/probe/built-ins'
 import { locations } from '@page/probe/call-site'
 import { cut } from '@page/probe/inspect'
-import { app, type WebContents, webContents } from 'electron'
+import { app, BrowserWindow, type WebContents, webContents } from 'electron'
 import { TELL, UNCAUGHT } from '../channels'
 import { namePreloadFrames } from '../preload-frames'
 import type { Boot } from '../renderer/bridge'
@@ -37,6 +37,12 @@ export class Windows {
       if (contents.getURL())
         hub.with((host) => host.window_blind(this.tabOf(contents), contents.getURL(), NO_PROBE))
     }
+    app.on(
+      'browser-window-created',
+      guarded((_, window) => {
+        window.on('show', this.checkVisibility).on('hide', this.checkVisibility)
+      }),
+    )
     hub.followers.push(() => this.performActions())
   }
 
@@ -58,6 +64,7 @@ export class Windows {
     const tab = this.tabs.get(tabId)
     if (!tab) return undefined
     tab.hasProbe = true
+    this.checkVisibility()
     const endpoint = liveEndpoint(this.dir)
     const { host } = this.hub
     const config = {
@@ -68,6 +75,15 @@ export class Windows {
     }
     return { ...JSON.parse(host.seed()), tabId, config, preload: preloadOf(contents) }
   }
+
+  /** For all tabs, since one window may hold several. */
+  private readonly checkVisibility = guarded(() => {
+    for (const [tabId, { contents }] of this.tabs) {
+      const owner = BrowserWindow.fromWebContents(contents)
+      const isHidden = owner ? !owner.isVisible() && !owner.isMinimized() : false
+      this.hub.with((host) => host.window_hidden(tabId, isHidden))
+    }
+  })
 
   private add(contents: WebContents): void {
     // DevTools and extensions are not the app's windows.

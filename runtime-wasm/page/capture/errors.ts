@@ -7,8 +7,6 @@ import { cut } from '../probe/inspect'
 import { type Payload, record } from '../probe/record'
 import { describeRejection, describeThrown } from './thrown'
 
-export { describeThrown }
-
 const RESOURCE_ADDRESSES = ['currentSrc', 'src', 'href', 'data'] as const
 const MAX_URL_CHARS = 2048
 

@@ -15,8 +15,6 @@ import { type Cause, currentCause, resumeWith, runWith, wokenBy } from './contex
 import { followPorts } from './ports'
 import { expect, waiting } from './waiting'
 
-export { waitingWork } from './waiting'
-
 export function followScheduling(): void {
   followCallbacks('setTimeout', ['clearTimeout', 'clearInterval'])
   followCallbacks('setInterval', [])

@@ -5,8 +5,8 @@ import { forDriver, type Probe } from '../acting/for-driver'
 import { toResult } from '../acting/result'
 import { rules } from '../acting/rules'
 import { setWatch, watchReport } from '../acting/watch'
-import { describeThrown } from '../capture/errors'
-import { waitingWork } from '../cause/scheduling'
+import { describeThrown } from '../capture/thrown'
+import { waitingWork } from '../cause/waiting'
 import { now, stringify, then } from '../natives'
 import type {
   CauseRef,

@@ -16,7 +16,10 @@ pub fn windows(list: &WindowList) -> String {
         let style = if window.state == WindowState::Live { Style::new() } else { YELLOW };
         [
             (colour(index), window.window.clone()),
-            (style, format!("{:?}", window.state).to_lowercase()),
+            (
+                style,
+                format!("{:?}{}", window.state, if window.hidden { ", hidden" } else { "" }).to_lowercase(),
+            ),
             plain(&window.title),
             plain(&window.url),
             (DIM, window.tab_id.clone()),

@@ -139,7 +139,9 @@ impl Aftermath {
         };
         let unfinished: Vec<_> = self.work().filter(is_unfinished).map(line).collect();
         let may_be_crossing = |row: &Row| {
-            (row.d["via"] == "broadcast" || (row.t == "storage" && row.d["which"] == "local"))
+            (row.d["via"] == "broadcast"
+                || row.d["carrier"] == "port"
+                || (row.t == "storage" && row.d["which"] == "local"))
                 && now() - row.ts < CROSSING_MS
         };
         self.is_worth_waiting_for |= !unfinished.is_empty() || self.work().any(may_be_crossing);

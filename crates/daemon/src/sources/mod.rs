@@ -3,6 +3,8 @@
 //! This happens before a row is stored, because the next build or edit replaces the maps.
 
 mod fetch;
+mod files;
+mod invokes;
 mod library;
 mod map;
 mod unmapped;
@@ -20,6 +22,7 @@ use serde_json::Value;
 use tokio::sync::OnceCell;
 
 pub use fetch::Sources;
+use invokes::Invokes;
 use library::{is_foreign, is_library};
 use map::{Map, Parsed};
 
@@ -43,6 +46,8 @@ pub struct SourceMaps {
     /// By page load and script: after a reload the same address may hold other code.
     by_script: Mutex<LruCache<(String, String), Slot>>,
     parsed: Parsed,
+    /// By page load.
+    invokes: Mutex<LruCache<String, Arc<OnceCell<Option<Invokes>>>>>,
 }
 
 impl Default for SourceMaps {
@@ -50,6 +55,7 @@ impl Default for SourceMaps {
         Self {
             by_script: Mutex::new(LruCache::new(NonZero::new(512).expect("not zero"))),
             parsed: Parsed::default(),
+            invokes: Mutex::new(LruCache::new(NonZero::new(32).expect("not zero"))),
         }
     }
 }
@@ -100,12 +106,30 @@ impl SourceMaps {
                 .into_owned();
         }
         for fields in payloads.into_iter().filter_map(Value::as_object_mut) {
-            let Some(Value::String(frames)) = fields.get_mut("source") else { continue };
-            match &places[frames.as_str()] {
-                Some(own) => frames.clone_from(own),
-                None => drop(fields.shift_remove("source")),
+            if let Some(Value::String(frames)) = fields.get_mut("source") {
+                match &places[frames.as_str()] {
+                    Some(own) => frames.clone_from(own),
+                    None => drop(fields.shift_remove("source")),
+                }
+            }
+            let text = |key| fields.get(key).and_then(Value::as_str);
+            if let (None, Some("invoke"), Some(command)) = (text("source"), text("kind"), text("channel"))
+                && let Some(place) = self.place_of_invoke(sources, command).await
+            {
+                fields.insert("source".into(), place.into());
             }
         }
+    }
+
+    async fn place_of_invoke(&self, sources: &Sources, command: &str) -> Option<String> {
+        // A plugin's commands are invoked by its library.
+        let root = sources.roots.first().filter(|_| !command.starts_with("plugin:"))?.clone();
+        let slot = lock(&self.invokes).get_or_insert(sources.sender.clone(), Arc::default).clone();
+        let read = async || {
+            let reading = tokio::task::spawn_blocking(move || Invokes::below(root.as_ref()));
+            tokio::time::timeout(LOAD_TIME, reading).await.ok()?.ok()
+        };
+        slot.get_or_init(read).await.as_ref()?.place_of(command)
     }
 
     async fn load(&self, sources: &Sources, mut scripts: Vec<String>, loaded: &mut Loaded) {

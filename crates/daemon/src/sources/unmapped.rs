@@ -7,15 +7,10 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
+use super::files::{BUILD_FOLDERS, MAX_BYTES, is_named, read_sources};
 use super::words::{Word, words};
 use crate::lock;
 
-const BUILD_FOLDERS: &[&str] = &[".vite", ".webpack", "out", "dist", "dist-electron"];
-const OTHER_FOLDERS: &[&str] = &["node_modules", "target"];
-const EXTENSIONS: &[&str] = &["js", "mjs", "cjs", "jsx", "ts", "mts", "cts", "tsx"];
-const MAX_ENTRIES: usize = 20_000;
-const MAX_FILE_BYTES: u64 = 512 << 10;
-const MAX_BYTES: usize = 16 << 20;
 const MAX_REMEMBERED: usize = 4096;
 /// So many words of the bundle are compared on each side of the place.
 const CONTEXT: usize = 10;
@@ -47,7 +42,8 @@ impl Unmapped {
         {
             return None;
         }
-        let sources = if code.len() <= MAX_BYTES { read_sources(package) } else { Vec::new() };
+        let texts = if code.len() <= MAX_BYTES { read_sources(package) } else { Vec::new() };
+        let sources: Vec<_> = texts.into_iter().map(|(path, text)| (path, words(&text))).collect();
         (!sources.is_empty()).then(|| Self { bundle: words(code), sources, found: Mutex::default() })
     }
 
@@ -103,43 +99,6 @@ fn likeness(built: &[u64], source: &[u64]) -> usize {
         }
     }
     row[source.len()]
-}
-
-fn is_named(path: &Path, names: &[&str]) -> bool {
-    path.file_name().is_some_and(|name| names.iter().any(|known| name == *known))
-}
-
-/// Links are not followed, so nothing outside the package is read.
-fn read_sources(package: &Path) -> Vec<(PathBuf, Vec<Word>)> {
-    let (mut folders, mut sources) = (vec![package.to_owned()], Vec::new());
-    let (mut entries, mut bytes) = (0, 0);
-    while let Some(folder) = folders.pop() {
-        for entry in std::fs::read_dir(folder).into_iter().flatten().flatten() {
-            entries += 1;
-            // A part of the sources could lack the true place, and have one like it.
-            if entries > MAX_ENTRIES || bytes > MAX_BYTES {
-                return Vec::new();
-            }
-            let (path, Ok(facts)) = (entry.path(), entry.metadata()) else { continue };
-            let is_hidden = entry.file_name().as_encoded_bytes().starts_with(b".");
-            let is_script = path.extension().is_some_and(|end| EXTENSIONS.iter().any(|known| end == *known));
-            if facts.is_dir()
-                && !is_hidden
-                && !is_named(&path, BUILD_FOLDERS)
-                && !is_named(&path, OTHER_FOLDERS)
-            {
-                folders.push(path);
-            } else if facts.is_file()
-                && is_script
-                && facts.len() <= MAX_FILE_BYTES
-                && let Ok(text) = std::fs::read_to_string(&path)
-            {
-                bytes += text.len();
-                sources.push((path, words(&text)));
-            }
-        }
-    }
-    sources
 }
 
 #[cfg(test)]

@@ -20,7 +20,9 @@ pub fn capture(hub: &'static Hub) {
         }
         let thread = std::thread::current();
         let text = panic.payload_as_str().unwrap_or("(no text)");
-        let message = format!("thread '{}' panicked: {text}", thread.name().unwrap_or("unnamed"));
+        // A place in a library is no `source`, so the message has it too.
+        let place = panic.location().map(|place| format!(" at {place}")).unwrap_or_default();
+        let message = format!("thread '{}' panicked: {text}{place}", thread.name().unwrap_or("unnamed"));
         let mut row = json!({ "kind": "panic", "message": message, "source": panic.location().map(ToString::to_string) });
         let backtrace = Backtrace::capture();
         if backtrace.status() == BacktraceStatus::Captured {

@@ -5,7 +5,7 @@ import { errorFields } from '../../probe/built-ins'
 import { type AnyFunction, hookMethod, observe, type Trap } from '../../probe/hook'
 import { cut } from '../../probe/inspect'
 import { draft, type Payload } from '../../probe/record'
-import { describeThrown } from '../errors'
+import { describeThrown } from '../thrown'
 import { copyText, followBodies, followResponse, UNFINISHED } from './bodies'
 import { absoluteUrl, describeBody, Exchange, headerRecord, isText } from './request'
 

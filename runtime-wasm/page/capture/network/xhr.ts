@@ -2,7 +2,7 @@ import { type Cause, wokenBy } from '../../cause/context'
 import { apply, primitiveText, stringify } from '../../natives'
 import { afterMethod, hookConstructor, hookMethod, observe, type Trap, watchObject } from '../../probe/hook'
 import { cut, inspect } from '../../probe/inspect'
-import { describeThrown } from '../errors'
+import { describeThrown } from '../thrown'
 import { absoluteUrl, describeBody, Exchange, headerRecord, isText, MAX_BODY_CHARS } from './request'
 
 interface State {
