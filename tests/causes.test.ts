@@ -2,6 +2,7 @@
 
 import { describe, expect, test } from 'vitest'
 import { electron, hosts, openPage, startApp, tauri, tauriFetch } from './support/hosts'
+import { startSite } from './support/site'
 import { until } from './support/wait'
 
 const BUGS = [
@@ -105,6 +106,55 @@ describe.each(hosts)('$name', (host) => {
     const { effects } = await project.data('invoke', ...call, '--settle', 60_000)
     expect(effects.errors).toEqual([expect.stringContaining('handled at last')])
     expect(effects.pending).toBeUndefined()
+  })
+
+  test("a new window's error at its start goes back to the click that opened it", async () => {
+    const { project, app } = await startApp(host)
+    const site = await startSite(project)
+    const url = site.page(() => {
+      addEventListener('load', () => null.atTheStart)
+      window.failLater = () => setTimeout(() => null.afterAnotherInput)
+    })
+    await app.run(
+      'main',
+      (url) => {
+        const onclick = () => fixture.invoke('open_window', { label: 'detail', url })
+        document.body.append(
+          Object.assign(document.createElement('button'), { textContent: 'Open', onclick }),
+        )
+      },
+      url,
+    )
+    const { effects } = await project.data('click', '--window', 'main', '--text', 'Open', '--settle', 60_000)
+    const error = await project.row((row) => row.t === 'error')
+    const { chain } = await project.data('why')
+    expect(chain.map((row) => row.t + (row.inferred ? '?' : ''))).toEqual([
+      'input',
+      'ipc',
+      'window',
+      'error?',
+    ])
+    expect((await project.data('effects', effects.root)).tree.map((row) => row.seq)).toContain(error.seq)
+
+    await project.data('invoke', 'echo', '{"value":0}', '--window', 'settings')
+    await app.run('detail', () => void failLater())
+    await project.row((row) => row.d.message?.includes('afterAnotherInput'))
+    expect((await project.data('why')).chain).toHaveLength(1)
+  })
+
+  test('of an error that repeats by itself, `why` explains the first', async () => {
+    const { project, app } = await startApp(host)
+    await app.run('main', () => {
+      let count = 0
+      const onclick = () => {
+        if (++count < 20) setTimeout(onclick)
+        throw new Error('again')
+      }
+      document.body.append(Object.assign(document.createElement('button'), { textContent: 'Go', onclick }))
+    })
+    await project.data('click', '--window', 'main', '--text', 'Go')
+    await expect.poll(() => project.rows('--type', 'error')).toHaveLength(20)
+    expect((await project.data('why')).chain).toMatchObject([{ d: { name: 'Go' } }, { t: 'error' }])
   })
 
   test('a message posted between a page and its frame carries an inferred cause', async () => {

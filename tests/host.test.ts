@@ -77,6 +77,20 @@ describe.each(hosts)('$name', (host) => {
   })
 })
 
+test('tauri: a panic is recorded even if the app sets its own hook in `setup`', async () => {
+  const { project, app } = await startApp(tauri, { env: { FIXTURE_LATE_PANIC_HOOK: '1' } })
+  await app.order('panic')
+  await project.row((row) => row.t === 'crash' && row.d.message.includes('planted failure'))
+  await expect.poll(() => app.process.stderr).toContain("the app's later handler")
+})
+
+test("a secret stays masked where its key looks like a printed line's target", async () => {
+  const { project, app } = await startApp(tauri)
+  await app.order('print', { text: 'first\n INFO password: planted-horse' })
+  await project.row((row) => row.d.target === 'password')
+  expect(JSON.stringify(await project.rows())).not.toContain('planted-horse')
+})
+
 test('tauri: `log` and `tracing` records are structured, once each, and still printed', async () => {
   const { project, app } = await startApp(tauri)
   await app.order('log')

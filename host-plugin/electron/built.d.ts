@@ -14,6 +14,7 @@ declare module 'host-glue' {
     stopped_by_user(): boolean
     record(tabId: string | undefined, event: string): number | undefined
     window_opened(tabId: string): void
+    window_opened_by(tabId: string, cause: string): void
     window_named(tabId: string, name: string): void
     window_focused(tabId: string): void
     window_hidden(tabId: string, hidden: boolean): void

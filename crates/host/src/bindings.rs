@@ -77,6 +77,11 @@ impl Host {
         self.0.window_opened(tab_id, None);
     }
 
+    /// `cause` is a `CauseRef` or `null`, as JSON text.
+    pub fn window_opened_by(&mut self, tab_id: &str, cause: &str) {
+        self.0.window_opened_by(tab_id, serde_json::from_str(cause).ok());
+    }
+
     /// Returns the record's number.
     pub fn record(&mut self, tab_id: Option<String>, event: &str) -> Option<f64> {
         let event = serde_json::from_str(&mend_surrogates(event)).ok()?;

@@ -176,14 +176,14 @@ impl Host {
         self.journal.record(&self.session_id, window, event)
     }
 
-    fn record(&mut self, tab_id: Option<&str>, name: &str, payload: Value) {
+    fn record(&mut self, tab_id: Option<&str>, name: &str, payload: Value) -> CauseRef {
         self.record_event(
             tab_id,
             Event { name: name.into(), ts: (self.platform.now)(), payload, cause: None },
-        );
+        )
     }
 
-    /// Gives another cause, or none, to an emit of the host's or to its row whose cause was inferred.
+    /// Gives another cause, or none, to a row of the host's. A log's cause must have been an inferred one.
     pub fn correct_cause(&mut self, number: u64, cause: Option<CauseRef>) {
         let correction = Event {
             name: Event::CORRECTION.into(),
@@ -230,8 +230,19 @@ impl Host {
         }
         let own_name = unique(name.unwrap_or("window"), |name| self.name_is_taken(name, tab_id));
         self.windows.push(Window::new(tab_id, own_name, name.is_some()));
-        self.record(Some(tab_id), "window", json!({ "event": "opened" }));
+        let opening = self.record(Some(tab_id), "window", json!({ "event": "opened" }));
+        if let Some(window) = self.window_mut(tab_id) {
+            window.opening = Some(opening);
+        }
         self.announce();
+    }
+
+    /// Says why a window was opened, which a plugin may learn only later. The first word counts.
+    pub fn window_opened_by(&mut self, tab_id: &str, cause: Option<CauseRef>) {
+        let opening = self.window_mut(tab_id).and_then(|window| window.opening.take());
+        if let Some(opening) = opening.filter(|_| cause.is_some()) {
+            self.correct_cause(opening.n, cause);
+        }
     }
 
     pub fn window_named(&mut self, tab_id: &str, name: &str) {

@@ -1,6 +1,6 @@
 //! What the host knows of one window.
 
-use crosspane_protocol::frame::{self, Command, Route, WindowState};
+use crosspane_protocol::frame::{self, CauseRef, Command, Route, WindowState};
 
 pub struct Window {
     pub tab_id: String,
@@ -10,6 +10,8 @@ pub struct Window {
     pub url: String,
     pub title: String,
     pub hidden: bool,
+    /// The row of its opening, until that has been given its cause.
+    pub opening: Option<CauseRef>,
     pub page: Option<Page>,
     pub trouble: Option<(WindowState, String)>,
     /// Commands that its page has not answered.
@@ -51,6 +53,7 @@ impl Window {
             url: String::new(),
             title: String::new(),
             hidden: false,
+            opening: None,
             page: None,
             trouble: None,
             pending: Vec::new(),

@@ -107,6 +107,7 @@ impl<R: Runtime> tauri::plugin::Plugin<R> for Plugin<R> {
     fn initialization_script_2(&self) -> Option<InitializationScript> {
         self.if_active(|active| {
             let windows = &active.windows;
+            windows.about_to_open();
             let is_portable = windows.engine == Engine::Portable;
             let script = script::probe(&Boot {
                 seed: active.seed(),
@@ -141,6 +142,7 @@ impl<R: Runtime> tauri::plugin::Plugin<R> for Plugin<R> {
                     }
                 }
             }
+            RunEvent::Ready | RunEvent::MainEventsCleared => capture::panics::capture(windows.hub),
             RunEvent::Exit => link.finish(windows.hub),
             _ => {}
         });

@@ -41,12 +41,13 @@ pub fn row(event: Event, masker: &Masker) -> NewRow {
     if let ("console", Some(Value::Array(args))) = (t.as_ref(), d.get_mut("args")) {
         apply_format(args);
     }
-    if t == "log" {
-        printed::read_header(&mut d);
-    }
     let recorded =
         d.as_object_mut().filter(|_| t == "rrweb").and_then(|fields| fields.shift_remove("events"));
     masker.mask_row(&t, &mut d);
+    // Only now: in `INFO password: x`, what looks like a target is the key of a secret.
+    if t == "log" {
+        printed::read_header(&mut d);
+    }
     if let ("console", Some(args)) = (t.as_ref(), d["args"].as_array()) {
         d["text"] = console_text(args).into();
     }

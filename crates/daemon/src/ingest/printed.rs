@@ -10,19 +10,23 @@ use serde_json::{Map, Value};
 const STREAMS: [&str; 3] = ["stdout", "stderr", "output"];
 
 /// What loggers put between the time and the message.
-static HEADERS: LazyLock<[Regex; 4]> = LazyLock::new(|| {
+static HEADERS: LazyLock<[Regex; 5]> = LazyLock::new(|| {
     const TIME: &str = r"^\s*(?:\[?[0-9]+[-:./][-0-9:./TZ+ s]*\]?\s*)*";
     const LEVEL: &str = "(?<level>TRACE|DEBUG|INFO|WARN|ERROR)";
     const MODULE: &str = "(?<target>[a-z_][a-z0-9_]*(?:::[A-Za-z0-9_]+)*)";
+    const SPAN: &str = r"[A-Za-z0-9_]+(?:\{.*?\})?";
+    const PLACE: &str = r"(?:(?<source>[^ ]+\.rs:[0-9]+): |[0-9]+: )?";
     [
         // tauri-plugin-log
-        format!(r"\[(?<target>[^\]]*)\]\[{LEVEL}\] ?"),
+        format!(r"\[(?<target>[^\]0-9][^\]]*)\]\[{LEVEL}\] ?"),
         // tauri-plugin-log with a time zone, fern and simplelog
         format!(r"\[ ?{LEVEL} ?\](?: ?\[(?<target>[^\] ]+)\])? ?"),
         // env_logger
         format!(r"\[?{LEVEL} +(?<target>[^\[\] ]+)\] ?"),
+        // tracing, inside spans
+        format!(r"{LEVEL} +(?<span>{SPAN}(?::{SPAN})*): (?<target>[a-z0-9_]+(?:::[A-Za-z0-9_]+)+): {PLACE}"),
         // tracing, pretty_env_logger, log4rs, simple_logger and flexi_logger
-        format!(r"{LEVEL}:? +(?:\[?{MODULE}(?::|\]| +>| -) )?(?:(?<source>[^ ]+\.rs:[0-9]+): )?"),
+        format!(r"{LEVEL}:? +(?:\[?{MODULE}(?::|\]| +>| -) )?{PLACE}"),
     ]
     .map(|header| Regex::new(&format!("{TIME}{header}")).expect("a valid pattern"))
 });
@@ -41,6 +45,7 @@ fn from_text(line: &str) -> Option<Map<String, Value>> {
     let header = HEADERS.iter().find_map(|pattern| pattern.captures(line))?;
     let named = |name: &str| Some((name.to_owned(), header.name(name)?.as_str().into()));
     let mut fields: Map<_, _> = ["target", "source"].into_iter().filter_map(named).collect();
+    fields.extend(named("span").map(|span| ("fields".into(), Map::from_iter([span]).into())));
     fields.insert("level".into(), header["level"].to_lowercase().into());
     fields.insert("message".into(), line[header.get_match().end()..].into());
     Some(fields)
@@ -81,6 +86,8 @@ mod tests {
             "2027-01-02T06:50:10.123456Z  WARN shop::cart: low: 2 left",
             "   0.001200s  WARN shop::cart: low: 2 left",
             " WARN shop::cart: low: 2 left",
+            " WARN shop::cart: 77: low: 2 left",
+            " WARN order{id=1 note=a: b}:pay: shop::cart: low: 2 left",
             " WARN  shop::cart > low: 2 left",
             "2027-01-02T06:50:10.123+01:00 WARN shop::cart - low: 2 left",
             "2027-01-02 06:50:10.123 WARN  [shop::cart] low: 2 left",

@@ -9,15 +9,19 @@ use crosspane_protocol::row::{Level, Row};
 use crosspane_timeline::{End, Filter, Reader, Result as Read};
 use serde::Serialize;
 
-use super::folding::fold_tree;
+use super::folding::{fold_tree, gist};
 use super::rows::{brief, get};
 use super::scope::Scope;
+use super::window_start::{WindowStart, is_opening};
 use crate::Daemon;
 
 /// A poll that sets off the next poll makes a chain of any length.
 const LONGEST_CHAIN: usize = 5000;
 const SHOWN_LINKS: usize = 20;
 const SHOWN_LOGS: usize = 5;
+/// Errors that follow each other this closely are one burst, and so many are looked at to find its start.
+const BURST_GAP_MS: f64 = 1000.0;
+const BURST_ROWS: usize = 2000;
 /// So many rows of a tree are looked at, to find its few lines.
 pub const MAX_TREE_ROWS: usize = 5000;
 
@@ -36,10 +40,7 @@ pub async fn why(daemon: &Daemon, why: Why) -> Result<Chain, Failure> {
         None => {
             let errors =
                 Filter { session_id: scope.session_id, level: Some(Level::Error), ..Filter::default() };
-            let latest = daemon
-                .store
-                .read(move |timeline| Ok(timeline.find(&errors, End::Newest, 1)?.rows.pop()))
-                .await?;
+            let latest = daemon.store.read(move |timeline| error_to_explain(timeline, &errors)).await?;
             latest
                 .ok_or_else(|| {
                     Code::TargetNotFound.because("this session has no error; name a row").suggest("tail")
@@ -50,7 +51,7 @@ pub async fn why(daemon: &Daemon, why: Why) -> Result<Chain, Failure> {
     daemon
         .store
         .read(move |timeline| {
-            let mut chain = timeline.chain(seq, LONGEST_CHAIN)?;
+            let mut chain = chain_to(timeline, seq)?;
             let omitted = chain.len().saturating_sub(SHOWN_LINKS);
             if omitted > 0 {
                 chain.drain(1..=omitted);
@@ -69,6 +70,37 @@ pub async fn why(daemon: &Daemon, why: Why) -> Result<Chain, Failure> {
             Ok(Chain { chain, logs, omitted })
         })
         .await
+}
+
+/// The latest error. One that repeats at every frame soon has no cause, so that gives way to its first.
+fn error_to_explain(timeline: &Reader, errors: &Filter) -> Read<Option<Row>> {
+    let Some(latest) = timeline.find(errors, End::Newest, 1)?.rows.pop() else { return Ok(None) };
+    if latest.cause.is_some() {
+        return Ok(Some(latest));
+    }
+    let (text, mut first) = (gist(&latest), latest.clone());
+    let earlier = timeline.find(errors, End::Newest, BURST_ROWS)?.rows.into_iter().rev();
+    for repeat in earlier.filter(|row| row.tab == latest.tab && gist(row) == text) {
+        // A repeat with no cause before one that has a cause belongs to an earlier burst.
+        if first.ts - repeat.ts > BURST_GAP_MS || (first.cause.is_some() && repeat.cause.is_none()) {
+            break;
+        }
+        first = repeat;
+    }
+    Ok(Some(if first.cause.is_some() { first } else { latest }))
+}
+
+/// The rows from the root cause to `seq`, also through the opening of windows.
+fn chain_to(timeline: &Reader, seq: i64) -> Read<Vec<Row>> {
+    let mut chain = timeline.chain(seq, LONGEST_CHAIN)?;
+    while let Some(start) =
+        WindowStart::of_window(timeline, chain.first().and_then(|root| root.tab.as_ref()))?
+        && chain.len() < LONGEST_CHAIN
+        && start.adopt(&mut chain[0])
+    {
+        chain.splice(..0, timeline.chain(start.opened.seq, LONGEST_CHAIN)?);
+    }
+    Ok(chain)
 }
 
 pub async fn effects(daemon: &Daemon, EffectsOf { seq, n }: EffectsOf) -> Result<TreeReply, Failure> {
@@ -100,7 +132,11 @@ pub fn tree_below(timeline: &Reader, root: Row, limit: usize) -> Read<(Vec<Branc
     let mut stack = vec![Branch { depth: 0, row: root, repeats: None }];
     while let Some(branch) = stack.pop_if(|_| tree.len() < limit) {
         if seen.insert(branch.row.seq) {
-            let effects = timeline.effects(branch.row.seq, limit.saturating_add(1))?;
+            let mut effects = timeline.effects(branch.row.seq, limit.saturating_add(1))?;
+            let opened = branch.row.tab.as_ref().filter(|_| is_opening(&branch.row));
+            if let Some(start) = WindowStart::of_window(timeline, opened)? {
+                effects.extend(start.rows(timeline, limit.saturating_add(1))?);
+            }
             stack.extend(effects.into_iter().rev().map(|row| Branch {
                 depth: branch.depth + 1,
                 row,

@@ -11,6 +11,7 @@ mod reset;
 pub mod rows;
 pub mod scope;
 pub mod traffic;
+mod window_start;
 
 use std::sync::Arc;
 

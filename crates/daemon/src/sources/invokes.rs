@@ -25,10 +25,14 @@ pub struct Invokes {
 impl Invokes {
     pub fn below(root: &Path) -> Self {
         let mut files = HashMap::new();
-        for (path, text) in read_sources(root) {
-            for call in INVOKE.captures_iter(&text) {
+        let is_test = |path: &Path| {
+            let relative = path.strip_prefix(root).unwrap_or(path).to_string_lossy();
+            [".test.", ".spec.", "__tests__", "__mocks__"].iter().any(|mark| relative.contains(mark))
+        };
+        for (path, text) in read_sources(root).into_iter().filter(|(path, _)| !is_test(path)) {
+            for (command, _) in calls_in(&text) {
                 files
-                    .entry(call["name"].to_owned())
+                    .entry(command.to_owned())
                     .and_modify(|file| *file = None)
                     .or_insert_with(|| Some(path.clone()));
             }
@@ -40,11 +44,37 @@ impl Invokes {
     pub fn place_of(&self, command: &str) -> Option<String> {
         let path = self.files.get(command)?.as_ref()?;
         let text = std::fs::read_to_string(path).ok()?;
-        let call = INVOKE.captures_iter(&text).find(|call| &call["name"] == command)?.name("call")?;
-        let before = &text[..call.start()];
+        let (_, before) = calls_in(&text).find(|(name, _)| *name == command)?;
         let (line, column) =
             (before.matches('\n').count() + 1, before.rsplit('\n').next()?.chars().count() + 1);
         let relative = path.strip_prefix(&self.root).ok()?.to_string_lossy().replace('\\', "/");
         Some(format!("{relative}:{line}:{column}"))
+    }
+}
+
+/// Each command that a script invokes outside a comment, with all the text before the call.
+fn calls_in(text: &str) -> impl Iterator<Item = (&str, &str)> {
+    INVOKE.captures_iter(text).filter_map(|call| {
+        let before = &text[..call.name("call")?.start()];
+        let is_comment = before.rsplit('\n').next()?.contains("//")
+            || before.rfind("/* ").max(before.rfind("/**")) > before.rfind("*/");
+        (!is_comment).then_some((call.name("name")?.as_str(), before))
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_lone_call_in_the_apps_own_code_is_a_place() {
+        let root = tempfile::tempdir().unwrap();
+        let code = "// invoke('noted')\n/** invoke('noted') */\nconst save = () => invoke<void>('save')\n\
+                    invoke('twice'); invoke('twice'); ipcRenderer.invoke('other')";
+        std::fs::write(root.path().join("api.ts"), code).unwrap();
+        std::fs::write(root.path().join("api.test.ts"), " invoke('save')").unwrap();
+        let invokes = Invokes::below(root.path());
+        let places = ["save", "noted", "twice", "other"].map(|command| invokes.place_of(command));
+        assert_eq!(places, [Some("api.ts:3:20".into()), None, None, None]);
     }
 }

@@ -114,9 +114,12 @@ impl SourceMaps {
             }
             let text = |key| fields.get(key).and_then(Value::as_str);
             if let (None, Some("invoke"), Some(command)) = (text("source"), text("kind"), text("channel"))
+                // Tauri's arguments have names, and Electron's, whose engine keeps every frame, are a list.
+                && fields.get("args").is_some_and(Value::is_object)
+                && !fields.contains_key("driven")
                 && let Some(place) = self.place_of_invoke(sources, command).await
             {
-                fields.insert("source".into(), place.into());
+                fields.extend([("source".into(), place.into()), ("sourceInferred".into(), true.into())]);
             }
         }
     }

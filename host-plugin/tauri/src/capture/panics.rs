@@ -1,4 +1,5 @@
 use std::backtrace::{Backtrace, BacktraceStatus};
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::Duration;
 
 use serde_json::json;
@@ -10,10 +11,26 @@ use crate::plugin::say;
 /// The process may end as soon as the hooks return.
 const TIME_TO_SAVE: Duration = Duration::from_millis(250);
 
-/// Records each panic of the app, then runs the hook that was there before.
+static IS_HOOKED: AtomicBool = AtomicBool::new(false);
+
+/// Lives in our hook, and so is dropped when the app replaces that with its own.
+struct Hooked;
+
+impl Drop for Hooked {
+    fn drop(&mut self) {
+        IS_HOOKED.store(false, Relaxed);
+    }
+}
+
+/// Records each panic of the app, then runs the hook that was there before. Calling it again does
+/// nothing, unless the app has replaced our hook.
 pub fn capture(hub: &'static Hub) {
-    let previous = std::panic::take_hook();
+    if IS_HOOKED.swap(true, Relaxed) {
+        return;
+    }
+    let (previous, hooked) = (std::panic::take_hook(), Hooked);
     std::panic::set_hook(Box::new(move |panic| {
+        let _moved_in = &hooked;
         // The app's hook may end the app.
         if is_guarded() {
             return say(&format!("the plugin {panic}"));

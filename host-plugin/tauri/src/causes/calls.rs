@@ -221,7 +221,28 @@ impl Calls {
         self.likely_cause(&Origin::OtherThread, &topic_of(line), line.ts)
     }
 
+    /// For a window that the code at `origin` made.
+    pub fn cause_of_window(&mut self, origin: &Origin, ts: f64) -> Option<CauseRef> {
+        // Windows are not alike: that one opened by itself says nothing of the next.
+        self.row_of(origin).or_else(|| only(&self.suspects(origin, ts)))
+    }
+
     fn likely_cause(&mut self, origin: &Origin, topic: &str, ts: f64) -> Option<CauseRef> {
+        let suspects = self.suspects(origin, ts);
+        if !suspects.is_empty() && !self.is_background(topic, ts) {
+            return only(&suspects);
+        }
+        if self.background.len() == MAX_BACKGROUND_TOPICS {
+            self.background.retain(|_, seen| ts - *seen < MEMORY_MS);
+        }
+        if self.background.len() < MAX_BACKGROUND_TOPICS {
+            self.background.insert(topic.into(), ts);
+        }
+        None
+    }
+
+    /// Up to two calls that the code at `origin` may run for, though it is no command.
+    fn suspects(&self, origin: &Origin, ts: f64) -> Vec<CauseRef> {
         let spawner = self.newest_first().find(|call| {
             let may_be_its_task =
                 call.command == Command::Sync || (call.command == Command::Unseen && call.ended.is_none());
@@ -230,20 +251,9 @@ impl Calls {
         // We would have known of any other call's work on the main thread.
         let may_be_meant = |call: &&Call| *origin != Origin::MainThread || call.command == Command::Unseen;
         let near = |span| self.near(ts, span).filter(may_be_meant).take(2).map(Call::row).collect::<Vec<_>>();
-        let suspects = (spawner.map(|call| vec![call.row()]))
-            .or_else(|| AFTER_A_CALL_MS.into_iter().map(near).find(|calls| !calls.is_empty()));
-        match suspects {
-            Some(suspects) if !self.is_background(topic, ts) => only(&suspects),
-            _ => {
-                if self.background.len() == MAX_BACKGROUND_TOPICS {
-                    self.background.retain(|_, seen| ts - *seen < MEMORY_MS);
-                }
-                if self.background.len() < MAX_BACKGROUND_TOPICS {
-                    self.background.insert(topic.into(), ts);
-                }
-                None
-            }
-        }
+        (spawner.map(|call| vec![call.row()]))
+            .or_else(|| AFTER_A_CALL_MS.into_iter().map(near).find(|calls| !calls.is_empty()))
+            .unwrap_or_default()
     }
 
     fn decide(&mut self, host: &mut Host, row: &CauseRef, command: Command) {

@@ -7,9 +7,11 @@ mod notes;
 #[cfg(target_os = "linux")]
 mod webkitgtk;
 
+use std::collections::VecDeque;
 use std::error::Error;
 use std::sync::{Arc, Mutex};
 
+use crosspane_client::now;
 use crosspane_host::{Action, telling_script};
 use crosspane_runtime::bundles;
 use tauri::ipc::CapabilityBuilder;
@@ -17,6 +19,7 @@ use tauri::utils::config::PatternKind;
 use tauri::{AppHandle, Manager, Runtime, Webview};
 
 use crate::capture::events::Events;
+use crate::causes::Origin;
 use crate::hub::{Hub, lock};
 use crate::main_thread::MainThread;
 use crate::tabs::Tabs;
@@ -68,6 +71,8 @@ pub struct Windows<R: Runtime> {
     /// Not under the isolation pattern, where only Tauri can decrypt a call.
     pub takes_calls: bool,
     main_thread: MainThread<R>,
+    /// Where and when each webview was asked for that Tauri has yet to tell us of.
+    makers: Mutex<VecDeque<(Origin, f64)>>,
 }
 
 impl<R: Runtime> Windows<R> {
@@ -80,6 +85,7 @@ impl<R: Runtime> Windows<R> {
             tabs: Mutex::default(),
             takes_calls: !is_isolated(app),
             main_thread: MainThread::new(app)?,
+            makers: Mutex::default(),
         });
         let events = windows.events.clone();
         let _ = hub.event_watcher.set(Box::new(move |name| events.watch(name)));
@@ -94,6 +100,14 @@ impl<R: Runtime> Windows<R> {
         Ok(windows)
     }
 
+    /// Runs on the thread that makes a webview. Only the main thread hears of the finished one.
+    pub fn about_to_open(&self) {
+        const FAILED_AFTER_MS: f64 = 2000.0;
+        let (mut makers, now) = (lock(&self.makers), now());
+        makers.retain(|(_, ts)| now - ts < FAILED_AFTER_MS);
+        makers.push_back((Origin::current(), now));
+    }
+
     pub fn opened(self: &Arc<Self>, webview: Webview<R>) -> String {
         let replaced = lock(&self.tabs).with_label(webview.label());
         if let Some(tab_id) = replaced {
@@ -105,7 +119,13 @@ impl<R: Runtime> Windows<R> {
         if self.engine == Engine::WebKitGtk {
             webkitgtk::attach(self, &webview, tab_id.clone());
         }
-        self.hub.with(|host| host.window_opened(&tab_id, Some(webview.label())));
+        let maker = lock(&self.makers).pop_front();
+        let cause =
+            maker.and_then(|(origin, ts)| self.hub.with_calls(|calls| calls.cause_of_window(&origin, ts)));
+        self.hub.with(|host| {
+            host.window_opened(&tab_id, Some(webview.label()));
+            host.window_opened_by(&tab_id, cause);
+        });
         self.check_visibility(tab_id.clone());
         tab_id
     }

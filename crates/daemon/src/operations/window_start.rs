@@ -1,0 +1,63 @@
+//! Links what a new window does by itself to the row that opened it.
+//!
+//! A page's first scripts are woken by nothing that a probe can see, so these links are made on reading.
+
+use crosspane_protocol::row::Row;
+use crosspane_timeline::{End, Filter, Reader, Result};
+
+/// A page mostly fetches its data and renders after its `load`.
+const AFTER_LOAD_MS: f64 = 3000.0;
+const LONGEST_LOAD_MS: f64 = 30_000.0;
+
+/// From a window's opening until its page has settled, or until the next input in any window.
+pub struct WindowStart {
+    pub opened: Row,
+    until_ts: f64,
+}
+
+impl WindowStart {
+    /// Gives nothing for a window whose opening has no cause.
+    pub fn of_window(timeline: &Reader, tab: Option<&String>) -> Result<Option<Self>> {
+        let Some(tab) = tab else { return Ok(None) };
+        let first = |t: &str, filter: Filter| {
+            Ok::<_, crosspane_timeline::Error>(
+                timeline.find(&Filter { types: vec![t.into()], ..filter }, End::Oldest, 1)?.rows.pop(),
+            )
+        };
+        let in_window = || Filter { windows: vec![tab.clone()], ..Filter::default() };
+        let Some(opened) = first("window", in_window())?.filter(|row| is_opening(row) && row.cause.is_some())
+        else {
+            return Ok(None);
+        };
+        let settled =
+            first("load", in_window())?.map_or(opened.ts + LONGEST_LOAD_MS, |load| load.ts + AFTER_LOAD_MS);
+        let later =
+            Filter { session_id: opened.session_id.clone(), since_ts: Some(opened.ts), ..Filter::default() };
+        let until_ts = first("input", later)?.map_or(settled, |input| settled.min(input.ts));
+        Ok(Some(Self { opened, until_ts }))
+    }
+
+    /// Gives the row its inferred cause, if it has none and belongs to the start.
+    pub fn adopt(&self, row: &mut Row) -> bool {
+        let belongs = row.cause.is_none()
+            && row.ts < self.until_ts
+            && !matches!(row.t.as_str(), "input" | "window" | "screen");
+        if belongs {
+            (row.cause, row.inferred) = (Some(self.opened.seq), true);
+        }
+        belongs
+    }
+
+    /// Those among the window's first `limit` rows that it adopts.
+    pub fn rows(&self, timeline: &Reader, limit: usize) -> Result<Vec<Row>> {
+        let windows = self.opened.tab.iter().cloned().collect();
+        let filter = Filter { windows, until_ts: Some(self.until_ts), ..Filter::default() };
+        let mut rows = timeline.find(&filter, End::Oldest, limit)?.rows;
+        rows.retain_mut(|row| self.adopt(row));
+        Ok(rows)
+    }
+}
+
+pub fn is_opening(row: &Row) -> bool {
+    row.t == "window" && row.d["event"] == "opened"
+}
