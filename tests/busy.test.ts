@@ -7,6 +7,7 @@ import { call, click, log, makeBusy, noise, recorder, times } from './support/bu
 import { electron, hosts, openPage, startApp } from './support/hosts'
 import { Agent } from './support/mcp'
 import { built, root } from './support/paths'
+import { finish } from './support/processes'
 import { Project } from './support/project'
 import { send } from './support/site'
 import { until } from './support/wait'
@@ -15,6 +16,8 @@ const counted = (rows) => rows.reduce((sum, row) => sum + (row.repeats?.count ??
 const name = ({ t, d }) => d.text ?? d.message ?? d.name ?? `${d.phase ?? t} ${d.channel ?? d.url}`
 const lines = (rows) =>
   rows.map((row) => (row.repeats ? `${row.repeats.count} × ${row.repeats.chatter ?? name(row)}` : name(row)))
+
+const opened = (url) => ['navigation', { kind: 'open', url }]
 
 async function recording(options) {
   const project = new Project(options)
@@ -203,6 +206,164 @@ test('what differs in a way that matters keeps its line, and every row is counte
   expect([forward, back]).toEqual([all.events.length, all.events.length])
 })
 
+test.for([
+  ['a boolean', { ok: true }, { ok: false }],
+  ['an exit code', { exitCode: 0 }, { exitCode: 1 }],
+  ['a status deep in a list', { jobs: [{ status_code: 200 }] }, { jobs: [{ status_code: 500 }] }],
+  ['a status in a word', { status: 'done' }, { status: 'refused' }],
+  ['an error that is not empty', { job: { error: null } }, { job: { error: 'no disk' } }],
+  ['JSON in a text', { body: '{"ok":true}' }, { body: '{"ok":false}' }],
+])('a failure that shows only in %s is not folded into the successes', async ([, good, bad]) => {
+  const { project, record } = await recording()
+  const upload = (file, outcome) => ['emit', { channel: 'upload', payload: { file, ...outcome } }]
+  await record([
+    ...times(25, (n) => [upload(`${String.fromCharCode(97 + n)}x.txt`, n === 12 ? bad : good)]),
+    ...times(8, (n) => [call('run', {}, { result: n === 3 ? bad : good })[1].slice(0, 2)]),
+  ])
+  const { events } = await project.data('tail')
+  expect(events.map(({ repeats, d }) => [repeats?.count, d.payload ?? d.result])).toMatchObject([
+    [undefined, bad],
+    [24, good],
+    [undefined, bad],
+    [7, good],
+  ])
+})
+
+test('only a socket to the page’s own server is a dev server’s', async () => {
+  const { project, record } = await recording()
+  const frame = (url, type = 'update') => ['ws', { phase: 'recv', url, payload: `{"type":"${type}"}` }]
+  await record([
+    opened('http://localhost:5173/shop/cart'),
+    frame('ws://localhost:8080/api/orders?token=abc'),
+    frame('ws://localhost:8080/?token=abc'),
+    frame('ws://localhost:5173/api/?token=abc'),
+    frame('ws://localhost:8080/ws', 'invalid'),
+    frame('ws://localhost:5173/?token=abc'),
+    frame('ws://localhost:5173/shop/?token=abc'),
+  ])
+  expect(
+    lines((await project.data('tail', '--type', 'ws')).events).map((line) => line.split('?')[0]),
+  ).toEqual([
+    'recv ws://localhost:8080/api/orders',
+    'recv ws://localhost:8080/',
+    'recv ws://localhost:5173/api/',
+    'recv ws://localhost:8080/ws',
+    '2 × Vite',
+  ])
+})
+
+test('a logger’s calls have their level, and a search shows chatter that matches', async () => {
+  const { project, record } = await recording()
+  const sent = (message) => [
+    'ipc',
+    { phase: 'req', kind: 'send', channel: '__ELECTRON_LOG__', args: [message] },
+  ]
+  await record([
+    ...[1, 3, 4, 5].flatMap((level) => call('plugin:log|log', { level, message: `locale ${level}` })),
+    ...['silly', 'warn', 'error'].map((level) => sent({ level, data: ['hello'] })),
+  ])
+  const levels = async (...command) =>
+    (await project.data(...command)).events.map(
+      ({ d, repeats }) => repeats ?? d.args.level ?? d.args[0].level,
+    )
+  expect(await levels('tail', '--level', 'error')).toEqual([5, 'error'])
+  expect(await levels('tail', '--level', 'warn')).toEqual([4, 5, 'warn', 'error'])
+  expect(await levels('search', 'locale')).toEqual([1, 3, 4, 5])
+})
+
+test('a call is not unanswered if its window closed or its page was replaced', async () => {
+  const { project, record } = await recording()
+  const popup = await recorder(project, 'popup')
+  await popup([call('plugin:window|close', {})[0], ['window', { event: 'closed' }]])
+  await record([call('earlier', {})[0]])
+  const sent = Date.now()
+  await until('the clock has moved', () => Date.now() > sent)
+  await record([
+    opened('http://localhost/'),
+    call('stuck', {})[0],
+    ['navigation', { kind: 'push', url: '/a' }],
+  ])
+  const stuck = 'main called "stuck", and got no answer'
+  const findings = async () => (await project.data('summary')).findings.map(({ message }) => message)
+  await expect.poll(findings).toContain(stuck)
+  expect(await findings()).toEqual([stuck])
+})
+
+test('named warnings and short blocks are folded, and errors and freezes are not', async () => {
+  const files = { 'crosspane.toml': '[chatter]\nmessages = ["[old]*"]\nchannels = ["REMOTE_*"]' }
+  const { project, record } = await recording({ files })
+  await record([
+    ...[60, 4000, 90].map((durationMs) => ['longtask', { durationMs }]),
+    log('[old] deprecated', 'warn'),
+    log('[old] broken', 'error'),
+    ['emit', { channel: 'REMOTE_RENDERER_CALLBACK', payload: { type: 'exception' } }],
+  ])
+  const { events } = await project.data('tail')
+  expect(events.slice(0, 2)).toMatchObject([{ d: { durationMs: 4000 } }, { repeats: { count: 2 } }])
+  expect(lines(events.slice(2))).toEqual(['1 × [old]*', '[old] broken', 'emit REMOTE_RENDERER_CALLBACK'])
+})
+
+test('a stack is shown with the app’s own frames', async () => {
+  const { project, record } = await recording()
+  const frames = [
+    'at invoke (crosspane:preload:3:10)',
+    'hook@user-script:4:1:20',
+    'at render (http://localhost:1/node_modules/.vite/deps/react.js?v=1:5:6)',
+    'at async node:internal/process:7:8',
+    'at Array.map (<anonymous>)',
+    'at save (http://localhost:1/src/save.ts:9:1)',
+    'load@http://localhost:1/src/load.ts:2:1',
+  ]
+  await record([['error', { message: 'broken', stack: frames.join('\n') }]])
+  for (const command of ['tail', 'why']) {
+    const { stdout } = await finish(built('crosspane'), [command, '--human'], {
+      cwd: project.cwd,
+      env: project.env,
+    })
+    expect(stdout.match(/(at |\w+@).*/g)).toEqual(frames.slice(-2))
+  }
+})
+
+test('electron: an action’s reply has a logger’s error, no far-off timer, and a command for what it folds', async () => {
+  const main = (plugin) => {
+    require(plugin).install()
+    const { app, BrowserWindow, ipcMain } = require('electron')
+    const webPreferences = { nodeIntegration: true, contextIsolation: false }
+    delete process.env.ELECTRON_DISABLE_SECURITY_WARNINGS
+    const open = () => new BrowserWindow({ webPreferences }).loadFile(`${__dirname}/index.html`)
+    ipcMain.on('__ELECTRON_LOG__', () => {})
+    ipcMain.handle('open', open)
+    app.whenReady().then(open)
+  }
+  const page = () => {
+    const { ipcRenderer } = require('electron')
+    document.querySelector('button').onclick = () => {
+      ipcRenderer.send('__ELECTRON_LOG__', { level: 'error', data: ['could not load'] })
+      setTimeout(() => {}, 300_000)
+      ipcRenderer.invoke('open')
+    }
+    for (let n = 0; n < 60; n++) console.log('[vite] connecting...')
+    console.log('ready')
+  }
+  const files = {
+    'main.cjs': `(${main})(${JSON.stringify(PLUGIN)})`,
+    'index.html': `<button>Go</button><script>(${page})()</script>`,
+  }
+  const project = new Project({ files })
+  await runUntilReady(project, 'main.cjs')
+  const { effects } = await project.data('click', '--text', 'Go', '--settle', 60_000)
+  expect.soft(effects.errors).toEqual([expect.stringContaining('could not load')])
+  expect.soft(effects.pending).toBeUndefined()
+  const [, command] = /Vite ×60; `(.*)` lists it/.exec(effects.folded.find((line) => line.includes('Vite')))
+  const { events, tree } = await project.data(...command.split(' '))
+  expect.soft((events ?? tree).filter(({ d }) => d.text?.startsWith('[vite]'))).toHaveLength(60)
+
+  await project.row(({ d }) => d.text?.includes('Electron Security Warning'))
+  expect(lines((await project.data('tail', '--type', 'console', '--level', 'warn')).events)).toEqual([
+    expect.stringMatching(/^\d+ × Electron$/),
+  ])
+})
+
 test('input, errors and findings outlast any number of repeats', async () => {
   const { project, record } = await recording()
   await record([
@@ -241,6 +402,7 @@ test('the usual libraries’ chatter is one line each, unless it fails', async (
   const sent = (channel, args) => ['ipc', { phase: 'req', kind: 'send', channel, args }]
   const frame = (payload) => ['ws', { phase: 'recv', url: 'ws://localhost:3000/ws', payload }]
   await record([
+    opened('http://localhost:3000/main_window'),
     ...call('REMOTE_BROWSER_MEMBER_GET', [], { result: { type: 'value' } }),
     ...call('REMOTE_BROWSER_MEMBER_CALL', [], { result: { type: 'exception' } }),
     ...['info', 'error'].map((level) => sent('__ELECTRON_LOG__', [{ level, data: ['hello'] }])),
@@ -251,6 +413,7 @@ test('the usual libraries’ chatter is one line each, unless it fails', async (
     log('[vite] failed to connect to websocket.', 'error'),
   ])
   expect(lines((await project.data('tail')).events)).toEqual([
+    'navigation http://localhost:3000/main_window',
     '3 × @electron/remote',
     'res REMOTE_BROWSER_MEMBER_CALL',
     '1 × electron-log',

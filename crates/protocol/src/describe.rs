@@ -8,12 +8,30 @@ use crate::shorten::cut_text;
 use crate::values::{plain, render};
 
 const STACK_LINES: usize = 4;
+const LIBRARY_FOLDERS: &[&str] = &[
+    "node_modules/",
+    "/.yarn/",
+    "/.cargo/registry/",
+    "/.cargo/git/",
+    "/rustc/",
+    // What bundlers and dev servers add.
+    "/@vite/",
+    "/@id/",
+    "/@react-refresh",
+    "/.svelte-kit/",
+    "/webpack/bootstrap",
+    "/webpack/runtime/",
+    // Crosspane, where it is linked rather than installed.
+    "/@crosspane/",
+    "/runtime-wasm/dist/",
+];
+const LIBRARY_SCHEMES: &[&str] = &["chrome-extension:", "devtools:", "node:", "crosspane:", "user-script:"];
 
 pub struct Description {
     pub text: String,
     /// The file and line, without the folders.
     pub source: Option<String>,
-    /// The top of a stack.
+    /// The top of a stack, in the app's own code.
     pub details: Vec<String>,
 }
 
@@ -41,12 +59,31 @@ pub fn describe(row: &Row) -> Description {
     let d = &row.d;
     let logged_error = || d["args"].as_array()?.iter().find_map(|argument| argument["stack"].as_str());
     let stack = d["stack"].as_str().or_else(logged_error).unwrap_or_default();
-    let frames = stack.lines().map(str::trim).filter(|line| line.starts_with("at ") || line.contains('@'));
+    let frames = stack.lines().map(str::trim).filter(|line| is_own_frame(line));
     Description {
         text: text(&row.t, d).unwrap_or_else(|| plain(d)),
         source: d["source"].as_str().map(short_source),
         details: frames.take(STACK_LINES).map(|frame| format!("  {frame}")).collect(),
     }
+}
+
+/// Takes V8's `at name (place)` and `at place`, and WebKit's `name@place`.
+fn is_own_frame(line: &str) -> bool {
+    let place = match line.strip_prefix("at ") {
+        Some(frame) => Some(frame.split_once(" (").map_or(frame, |(_, place)| place.trim_end_matches(')'))),
+        None => line.split_once('@').map(|(_, place)| place),
+    };
+    // The engine's own frames have no line number.
+    place.is_some_and(|place| {
+        place.ends_with(|c: char| c.is_ascii_digit()) && !is_library(place.trim_start_matches("async "))
+    })
+}
+
+/// Whether the code at a path or an address is not the app's own.
+pub fn is_library(location: &str) -> bool {
+    let path = format!("/{}", location.replace('\\', "/"));
+    LIBRARY_FOLDERS.iter().any(|folder| path.contains(folder))
+        || LIBRARY_SCHEMES.iter().any(|scheme| location.starts_with(scheme))
 }
 
 /// `http://localhost/src/total.ts?t=1:14:3` gives `total.ts:14`.

@@ -81,8 +81,29 @@ impl Level {
             "gap" => Some(Self::Warn),
             "network" if d["status"].as_u64().is_some_and(|status| status >= 400) => Some(Self::Error),
             "network" if d["aborted"] == true => None,
+            "ipc" if d["phase"] == "req" => Self::of_logging_call(d),
             "network" | "ws" | "ipc" | "indexeddb" => d.get("error").map(|_| Self::Error),
             _ => d["level"].as_str().and_then(|level| level.parse().ok()),
+        }
+    }
+
+    /// tauri-plugin-log and electron-log send a page's messages to the host.
+    fn of_logging_call(d: &Value) -> Option<Self> {
+        let args = &d["args"];
+        match d["channel"].as_str()? {
+            "plugin:log|log" => match args["level"].as_u64()? {
+                1 | 2 => Some(Self::Debug),
+                3 => Some(Self::Info),
+                4 => Some(Self::Warn),
+                5 => Some(Self::Error),
+                _ => None,
+            },
+            "__ELECTRON_LOG__" if args[0]["cmd"] == "errorHandler" => Some(Self::Error),
+            "__ELECTRON_LOG__" => match args[0]["level"].as_str()? {
+                "verbose" | "silly" => Some(Self::Debug),
+                level => level.parse().ok(),
+            },
+            _ => None,
         }
     }
 }

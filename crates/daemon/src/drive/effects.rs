@@ -26,6 +26,8 @@ const ROUND_MS: f64 = 15.0;
 const CLOCK_SLACK_MS: f64 = 5.0;
 /// A broadcast or a storage event reaches another process by a way that no sync covers.
 const CROSSING_MS: f64 = 40.0;
+/// A timer that is due later, such as a cache's expiry, is not worth a line.
+const FAR_OFF_MS: f64 = 120_000.0;
 
 #[derive(Clone)]
 pub struct Beginning {
@@ -61,7 +63,7 @@ impl Aftermath {
         let mut aftermath = Self {
             after: beginning.after,
             is_cut: rows.len() >= MAX_TREE_ROWS,
-            routine: routine(&rows, &linked, chatter),
+            routine: routine(timeline, &rows, &linked, chatter),
             rows,
             is_complete: false,
             screen: Vec::new(),
@@ -78,11 +80,12 @@ impl Aftermath {
                 }
             }
             for waiting in report.waiting {
-                if is_ours(&waiting.cause)? {
-                    let due = waiting.due_in_ms.max(0.0);
+                let due = waiting.due_in_ms.max(0.0);
+                let is_in_time = due < time_left.as_millis() as f64;
+                if (is_in_time || due < FAR_OFF_MS) && is_ours(&waiting.cause)? {
                     let work =
                         if due > 0.0 { format!("a timer, due in {due} ms") } else { "a callback".into() };
-                    aftermath.expect(format!("{window}: {work}"), due < time_left.as_millis() as f64);
+                    aftermath.expect(format!("{window}: {work}"), is_in_time);
                 }
             }
             if report.leaving {
@@ -193,16 +196,16 @@ fn rows_since(timeline: &Reader, beginning: &Beginning) -> Result<(Vec<Row>, Has
 
 /// What comes again and again, with its effects. The action's own calls and timers are never routine:
 /// a loop that will end looks like a poll.
-fn routine(rows: &[Row], linked: &HashSet<i64>, chatter: &Chatter) -> HashSet<i64> {
+fn routine(timeline: &Reader, rows: &[Row], linked: &HashSet<i64>, chatter: &Chatter) -> HashSet<i64> {
     let (mut tally, mut routine) = (Tally::default(), HashSet::new());
     let mut last_times = HashMap::new();
     for row in rows {
         let is_linked = linked.contains(&row.seq);
-        let likeness = Likeness::of(row, None, chatter);
+        let likeness = Likeness::of(row, None, chatter, Some(timeline));
         let is_again = match likeness {
             _ if is_linked && row.t != "emit" => false,
             Likeness::Unique => false,
-            Likeness::Chatter { .. } => !is_linked,
+            Likeness::Chatter { .. } | Likeness::Minor { .. } => !is_linked,
             // An answer goes with its call.
             Likeness::Alike { .. } if row.d["phase"] == "res" => false,
             Likeness::Alike { family, .. } => {

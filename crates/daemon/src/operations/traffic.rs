@@ -7,10 +7,11 @@ use std::num::NonZeroUsize;
 use std::ops::Range;
 use std::sync::Mutex;
 
-use crosspane_protocol::row::Row;
+use crosspane_protocol::row::{Row, opens_page};
 use crosspane_timeline::{End, Filter, Reader, Result};
 use lru::LruCache;
 use serde::Deserialize;
+use serde_json::Value;
 use serde_json::value::RawValue;
 
 use super::folding::{Chatter, is_unheard_send};
@@ -88,6 +89,8 @@ pub struct Traffic {
     pub leaks: Cases,
     /// With their channels, by window and id.
     open_calls: HashMap<(i64, String), (String, Sent)>,
+    /// By window, when it closed or last replaced its page. No answer can reach an earlier call.
+    left_at: HashMap<i64, f64>,
     /// The events that a window has listened for, each with a row of that window.
     listened_for: HashMap<String, i64>,
     /// The channels that a window has used, each with such a row.
@@ -113,7 +116,7 @@ impl Traffic {
     fn catch_up(&mut self, timeline: &Reader, session_id: &str) -> Result<()> {
         let filter = Filter {
             session_id: Some(session_id.into()),
-            types: ["emit", "deliver", "ipc"].map(String::from).into(),
+            types: ["emit", "deliver", "ipc", "window", "navigation"].map(String::from).into(),
             after: Some(self.cursor),
             ..Filter::default()
         };
@@ -127,15 +130,30 @@ impl Traffic {
         let mut newest = f64::MIN;
         timeline.skim(&found.rows, |seq, ts, tab, t, d| {
             newest = ts;
-            if let Ok(fields) = serde_json::from_str(d) {
+            if matches!(t, "window" | "navigation") {
+                self.note_leaving(t, &serde_json::from_str(d).unwrap_or_default(), Sent { seq, ts, tab });
+            } else if let Ok(fields) = serde_json::from_str(d) {
                 self.add(t, &fields, Sent { seq, ts, tab });
             }
         })?;
+        // By time, as a page's last rows may arrive after those that tell of its end.
+        self.open_calls.retain(|_, (_, call)| self.left_at.get(&call.tab).is_none_or(|ts| call.ts >= *ts));
         self.recent.retain(|channel, recent| {
             recent.forget_before(newest - LATEST_MS, |emit| self.unheard_emits.add(channel, emit));
             !recent.emits.is_empty() || !recent.deliveries.is_empty()
         });
         Ok(())
+    }
+
+    fn note_leaving(&mut self, t: &str, d: &Value, row: Sent) {
+        let ts = match d["event"].as_str() {
+            // The host's clock tells this, and the page's may be a little ahead.
+            Some("closed") => row.ts + TIME_TO_ARRIVE_MS,
+            _ if opens_page(t, d) => row.ts,
+            _ => return,
+        };
+        let latest = self.left_at.entry(row.tab).or_insert(ts);
+        *latest = latest.max(ts);
     }
 
     fn add(&mut self, t: &str, fields: &Fields, row: Sent) {
@@ -246,7 +264,7 @@ pub fn awaits_answer(kind: Option<&str>) -> bool {
 
 /// Tauri and libraries send their own events whether anyone listens or not.
 pub fn needs_listener(channel: &str, chatter: &Chatter) -> bool {
-    !channel.starts_with("tauri://") && chatter.of_channel(channel).is_none()
+    !channel.starts_with("tauri://") && !chatter.has_channel(channel)
 }
 
 fn note(names: &mut HashMap<String, i64>, name: &str, seq: i64) {

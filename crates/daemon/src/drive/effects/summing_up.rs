@@ -3,6 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use crosspane_operations::causes::Effects;
+use crosspane_operations::reading::MAX_ROWS;
 use crosspane_protocol::describe::describe;
 use crosspane_protocol::row::{Level, Row};
 use crosspane_protocol::shorten::cut_text;
@@ -18,30 +19,36 @@ const LINE_CHARS: usize = 110;
 const ERROR_CHARS: usize = 200;
 
 impl Aftermath {
-    pub fn into_effects(self, timeline: &Reader, chatter: &Chatter, traffic: &Sessions) -> Result<Effects> {
+    pub fn into_effects(
+        mut self,
+        timeline: &Reader,
+        chatter: &Chatter,
+        traffic: &Sessions,
+    ) -> Result<Effects> {
         let root = self.rows.iter().find(|row| row.t == "input" && row.d["kind"] != "hover");
         let root = root.or(self.rows.first()).map(|row| row.seq);
+        let likeness = |row: &Row| (row.seq, Likeness::of(row, None, chatter, Some(timeline)));
+        let rows: Vec<_> = self.rows.iter().map(likeness).collect();
         let mut effects = Effects {
             root,
             after: self.after,
             unheard: self.unheard(timeline, chatter, traffic)?,
-            screen: self.screen,
-            pending: self.pending,
+            screen: std::mem::take(&mut self.screen),
+            pending: std::mem::take(&mut self.pending),
             ..Effects::default()
         };
-        let rows: Vec<_> = self.rows.iter().map(|row| (row.seq, Likeness::of(row, None, chatter))).collect();
         let mut lines = Tally::of(rows.iter().map(|(_, row)| row)).lines(&rows, usize::MAX);
         let by_seq: HashMap<_, _> = self.rows.iter().map(|row| (row.seq, row)).collect();
         // A section is cut at its end, so until then failures come first and repeats last.
         lines.sort_by_key(|(seq, repeats)| (!is_error(by_seq[seq]), repeats.is_some()));
-        let all_rows = match self.rows.iter().any(|row| row.t == "input" && Some(row.seq) == root) {
-            true => format!("`effects {} -n {}`", root.unwrap_or_default(), self.rows.len()),
-            false => format!("`tail --after {}`", self.after),
-        };
         for (seq, repeats) in lines {
             let (row, count) = (by_seq[&seq], repeats.as_ref().map_or(1, |repeats| repeats.count));
             if let Some(name) = repeats.and_then(|repeats| repeats.chatter) {
-                effects.folded.push(format!("chatter of {name} ×{count}; {all_rows} lists it"));
+                let is_its =
+                    |row: &Likeness| matches!(row, Likeness::Chatter { name: own, .. } if **own == name);
+                let seqs: Vec<_> = rows.iter().filter(|(_, row)| is_its(row)).map(|(seq, _)| *seq).collect();
+                let command = self.command_that_lists(&seqs, root.unwrap_or_default());
+                effects.folded.push(format!("chatter of {name} ×{count}; `{command}` lists it"));
             } else if let Some(section) = section_of(row, &mut effects) {
                 section.push(if count > 1 { format!("{} ×{count}", line(row)) } else { line(row) });
             }
@@ -60,6 +67,21 @@ impl Aftermath {
             }
         }
         Ok(effects)
+    }
+
+    /// `effects` follows causes, and none links the start of a page to the action. `seqs` are in order.
+    fn command_that_lists(&self, seqs: &[i64], root: i64) -> String {
+        let mut tree = HashSet::from([root]);
+        for row in &self.rows {
+            if row.cause.is_some_and(|cause| tree.contains(&cause)) {
+                tree.insert(row.seq);
+            }
+        }
+        if seqs.iter().all(|seq| tree.contains(seq)) {
+            return format!("effects {root} -n {}", self.rows.len());
+        }
+        let (after, last) = (seqs[0] - 1, seqs[seqs.len() - 1]);
+        format!("tail --after {after} -n {}", (last - after).min(MAX_ROWS as i64))
     }
 
     /// One line for each channel on which something was sent to nobody.
@@ -94,6 +116,9 @@ impl Aftermath {
 
 fn section_of<'a>(row: &Row, effects: &'a mut Effects) -> Option<&'a mut Vec<String>> {
     Some(match (row.t.as_str(), row.d["phase"].as_str()) {
+        // A call that has a level is a logger's.
+        ("ipc", Some("req")) if is_error(row) => &mut effects.errors,
+        ("ipc", Some("req")) if Level::of(&row.t, &row.d).is_some() => &mut effects.logs,
         ("ipc", _) if !awaits_answer(row.d["kind"].as_str()) => &mut effects.ipc,
         ("ipc", Some("res")) => &mut effects.ipc,
         ("network", Some("body")) if is_error(row) => &mut effects.requests,

@@ -1,12 +1,17 @@
 //! What libraries and dev servers say on their own account.
 
+use std::borrow::Cow;
+use std::cell::LazyCell;
+use std::fmt::Display;
 use std::path::Path;
 use std::sync::{Arc, Mutex};
 
 use crosspane_launcher::config::{self, ChatterPatterns, Config};
 use crosspane_protocol::row::{Level, Row};
+use crosspane_timeline::{End, Filter, Reader};
 use regex::Regex;
 use serde_json::Value;
+use url::Url;
 
 use crate::lock;
 
@@ -15,6 +20,8 @@ enum Subject {
     Channel,
     /// After it comes a socket's frame, on a line of its own.
     Url,
+    /// The same, for a socket to the server that the page came from.
+    PageSocket,
     Message,
 }
 
@@ -28,79 +35,132 @@ const BUILT_IN: &[(&str, Subject, &str)] = &[
     ("Vite", Subject::Message, r"^\[vite\] "),
     (
         "Vite",
-        Subject::Url,
-        r#"^wss?://(localhost|127\.0\.0\.1|\[::1\]):\d+/.*\?token=.*($|\n\{"type":"(connected|ping|update|full-reload|prune|custom)")"#,
+        Subject::PageSocket,
+        r#"^[^?\n]*/\?token=[^&\n]*($|\n\{"type":"(connected|ping|update|full-reload|prune|custom)")"#,
     ),
     ("webpack-dev-server", Subject::Message, r"^\[(webpack-dev-server|HMR)\] "),
     (
         "webpack-dev-server",
-        Subject::Url,
+        Subject::PageSocket,
         r#"/ws\n\{"type":"(hot|liveReload|invalid|hash|overlay|reconnect|progress-update|still-ok|ok|static-changed)""#,
     ),
     ("React", Subject::Message, r"^Download the React DevTools"),
 ];
 
-/// These libraries tell of a failure in what they send, and the row itself has no level.
-const FAILURES: &[(&str, &[&str])] = &[
-    ("@electron/remote", &[r#""type":"exception""#]),
-    ("electron-log", &[r#""level":"warn""#, r#""level":"error""#, r#""cmd":"errorHandler""#]),
-    ("tauri-plugin-log", &[r#""level":4"#, r#""level":5"#]),
-];
+/// Like the user's own patterns, these are chatter although they warn.
+const BUILT_IN_WARNINGS: &[(&str, Subject, &str)] =
+    &[("Electron", Subject::Message, r"^(%c)?Electron Security Warning")];
 
+/// These libraries tell of a failure in what they send, and the row itself has no level.
+const FAILURES: &[(&str, &str, Level)] = &[
+    ("@electron/remote", r#""type":"exception""#, Level::Error),
+    ("electron-log", r#""level":"error""#, Level::Error),
+    ("electron-log", r#""level":"warn""#, Level::Warn),
+    ("tauri-plugin-log", r#""level":5"#, Level::Error),
+    ("tauri-plugin-log", r#""level":4"#, Level::Warn),
+];
+/// So many of a window's navigations are looked at, to get past those of its frames.
+const NAVIGATIONS: usize = 20;
+
+struct Rule {
+    name: Arc<str>,
+    subject: Subject,
+    regex: Regex,
+    /// The worst level that it folds.
+    up_to: Level,
+}
+
+/// By default, nothing is chatter.
+#[derive(Default)]
 pub struct Chatter {
     own: ChatterPatterns,
-    rules: Vec<(Arc<str>, Subject, Regex)>,
+    rules: Vec<Rule>,
 }
 
 impl Chatter {
     fn new(own: ChatterPatterns) -> Self {
-        let built_in = BUILT_IN.iter().map(|&(name, subject, expression)| (name, subject, expression.into()));
+        let built_in = [(BUILT_IN, Level::Info), (BUILT_IN_WARNINGS, Level::Warn)].into_iter().flat_map(
+            |(rules, up_to)| {
+                rules
+                    .iter()
+                    .map(move |&(name, subject, expression)| (name, subject, expression.into(), up_to))
+            },
+        );
         let lists =
             [(Subject::Channel, &own.channels), (Subject::Url, &own.urls), (Subject::Message, &own.messages)];
         let named = lists.into_iter().flat_map(|(subject, patterns)| {
             patterns.iter().map(move |pattern| {
                 let parts: Vec<_> = pattern.split('*').map(regex::escape).collect();
-                (pattern.as_str(), subject, format!(r"^{}(\n|$)", parts.join(".*")))
+                (pattern.as_str(), subject, format!(r"^{}(\n|$)", parts.join(".*")), Level::Warn)
             })
         });
         // The file's limit on a pattern's length keeps it within what `Regex` accepts.
-        let compile = |(name, subject, expression): (&str, _, String)| {
-            Some((name.into(), subject, Regex::new(&expression).ok()?))
+        let compile = |(name, subject, expression, up_to): (&str, _, String, _)| {
+            Some(Rule { name: name.into(), subject, regex: Regex::new(&expression).ok()?, up_to })
         };
         Self { rules: built_in.chain(named).filter_map(compile).collect(), own }
     }
 
-    /// Whose chatter a row is. What fails is nobody's.
-    pub fn of(&self, row: &Row) -> Option<&Arc<str>> {
-        let d = &row.d;
-        let name = match row.t.as_str() {
-            "ipc" | "emit" | "deliver" => self.of_channel(d["channel"].as_str()?),
+    /// Whose chatter a row is. What fails is nobody's, and so is a dev server's socket without a `timeline`.
+    pub fn of(&self, row: &Row, timeline: Option<&Reader>) -> Option<&Arc<str>> {
+        let (d, with_frame) = (&row.d, |url, frame: &dyn Display| Cow::from(format!("{url}\n{frame}")));
+        let (subject, text) = match row.t.as_str() {
+            _ if is_unheard_send(row) => return None,
+            "ipc" | "emit" | "deliver" => (Subject::Channel, d["channel"].as_str()?.into()),
             "network" | "ws" => match (d["url"].as_str()?, &d["payload"]) {
-                (url, Value::Null) => self.find(Subject::Url, url),
-                (url, Value::String(frame)) => self.find(Subject::Url, &format!("{url}\n{frame}")),
-                (url, frame) => self.find(Subject::Url, &format!("{url}\n{frame}")),
+                (url, Value::Null) => (Subject::Url, url.into()),
+                (url, Value::String(frame)) => (Subject::Url, with_frame(url, frame)),
+                (url, frame) => (Subject::Url, with_frame(url, frame)),
             },
-            "console" => self.find(Subject::Message, d["text"].as_str()?),
-            "log" => self.find(Subject::Message, d["message"].as_str()?),
-            _ => None,
-        }?;
-        let tells_of_failure =
-            FAILURES.iter().filter(|(library, _)| **library == **name).any(|(_, signs)| {
-                let json = d.to_string();
-                signs.iter().any(|sign| json.contains(sign))
-            });
-        let fails = Level::of(&row.t, d) >= Some(Level::Warn) || is_unheard_send(row) || tells_of_failure;
-        (!fails).then_some(name)
+            "console" => (Subject::Message, d["text"].as_str()?.into()),
+            "log" => (Subject::Message, d["message"].as_str()?.into()),
+            _ => return None,
+        };
+        let fits = |rule: &&Rule| match rule.subject {
+            Subject::PageSocket => {
+                row.t == "ws"
+                    && rule.regex.is_match(&text)
+                    && is_to_server_of_page(row, timeline) == Some(true)
+            }
+            _ => rule.subject == subject && rule.regex.is_match(&text),
+        };
+        let mut rules = self.rules.iter().filter(fits).peekable();
+        let library = &*rules.peek()?.name;
+        let level = Level::of(&row.t, d).or_else(|| {
+            let json = LazyCell::new(|| d.to_string());
+            let failure = FAILURES.iter().find(|(name, sign, _)| *name == library && json.contains(sign));
+            failure.map(|(.., level)| *level)
+        });
+        rules.find(|rule| level <= Some(rule.up_to)).map(|rule| &rule.name)
     }
 
-    pub fn of_channel(&self, channel: &str) -> Option<&Arc<str>> {
-        self.find(Subject::Channel, channel)
+    pub fn has_channel(&self, channel: &str) -> bool {
+        self.rules.iter().any(|rule| rule.subject == Subject::Channel && rule.regex.is_match(channel))
     }
+}
 
-    fn find(&self, wanted: Subject, text: &str) -> Option<&Arc<str>> {
-        let rule = self.rules.iter().find(|(_, subject, regex)| *subject == wanted && regex.is_match(text));
-        rule.map(|(name, ..)| name)
-    }
+/// Whether a socket is at the page's own host and port, in the root or in the page's base path.
+fn is_to_server_of_page(row: &Row, timeline: Option<&Reader>) -> Option<bool> {
+    let socket = Url::parse(row.d["url"].as_str()?).ok()?;
+    let page = match row.d["frame"].as_str() {
+        Some(frame) => Url::parse(frame).ok()?,
+        None => address_of_page(row, timeline?)?,
+    };
+    let (folder, _) = socket.path().rsplit_once('/')?;
+    // webpack's client names the address that its server listens on.
+    let is_same_host = socket.host() == page.host() || socket.host_str() == Some("0.0.0.0");
+    Some(is_same_host && socket.port() == page.port() && page.path().starts_with(folder))
+}
+
+fn address_of_page(row: &Row, timeline: &Reader) -> Option<Url> {
+    let earlier = Filter {
+        types: vec!["navigation".into()],
+        windows: vec![row.tab.clone()?],
+        before: Some(row.seq),
+        ..Filter::default()
+    };
+    let rows = timeline.find(&earlier, End::Newest, NAVIGATIONS).ok()?.rows;
+    Url::parse(rows.iter().rfind(|row| row.d.get("frame").is_none())?.d["url"].as_str()?).ok()
 }
 
 /// The host's row for a message that it has no listener for.

@@ -1,11 +1,13 @@
 //! What a row has in common with its repeats.
 
+use std::collections::BTreeSet;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::Arc;
 
 use crosspane_protocol::describe::describe;
 use crosspane_protocol::row::{Level, Row, opens_page};
 use crosspane_protocol::shorten::cut_text;
+use crosspane_timeline::Reader;
 use serde_json::Value;
 
 use super::Chatter;
@@ -15,8 +17,28 @@ const INCIDENTAL: [&str; 5] = ["id", "durationMs", "requestHeaders", "responseHe
 /// Fields with the app's own data, in which even words may change from one repeat to the next.
 const DATA: [&str; 9] =
     ["payload", "args", "result", "value", "state", "fields", "requestBody", "responseBody", "sseData"];
-/// Fields whose number is a category.
-const CODES: [&str; 3] = ["status", "listeners", "code"];
+/// Keys whose whole number or single word is a category, in lower case and without `_` and `-`.
+const CODES: [&str; 15] = [
+    "status",
+    "statuscode",
+    "httpstatus",
+    "code",
+    "exitcode",
+    "exitstatus",
+    "returncode",
+    "errorcode",
+    "errcode",
+    "errno",
+    "signal",
+    "state",
+    "outcome",
+    "severity",
+    "listeners",
+];
+/// Keys that tell of a failure unless they are empty.
+const FAULTS: [&str; 5] = ["error", "errors", "err", "failed", "failures"];
+/// A page that was blocked for this long is worth a line.
+const FREEZE_MS: f64 = 1000.0;
 
 #[derive(Clone)]
 pub enum Likeness {
@@ -26,8 +48,12 @@ pub enum Likeness {
         key: u64,
         name: Arc<str>,
     },
+    /// Folded however few there are, and whatever caused them.
+    Minor {
+        key: u64,
+    },
     /// Rows of one `form` differ only in numbers and ids, and failures not even in those. Rows of
-    /// one `family` also differ in the words of their data.
+    /// one `family` also differ in the words of their data, but not in how things went.
     Alike {
         family: u64,
         form: u64,
@@ -37,7 +63,7 @@ pub enum Likeness {
 
 impl Likeness {
     /// `action` is the input that the row goes back to. Its rows are never like another's.
-    pub fn of(row: &Row, action: Option<i64>, chatter: &Chatter) -> Self {
+    pub fn of(row: &Row, action: Option<i64>, chatter: &Chatter, timeline: Option<&Reader>) -> Self {
         if is_action(row)
             || opens_page(&row.t, &row.d)
             || matches!(row.t.as_str(), "load" | "window" | "dialog" | "crash" | "gap")
@@ -46,9 +72,13 @@ impl Likeness {
         }
         let mut family = DefaultHasher::new();
         row.session_id.hash(&mut family);
-        if let Some(name) = chatter.of(row) {
+        if let Some(name) = chatter.of(row, timeline) {
             name.hash(&mut family);
             return Self::Chatter { key: family.finish(), name: name.clone() };
+        }
+        if row.t == "longtask" && row.d["durationMs"].as_f64() < Some(FREEZE_MS) {
+            (&row.tab, &row.t).hash(&mut family);
+            return Self::Minor { key: family.finish() };
         }
         let level = Level::of(&row.t, &row.d);
         (&row.tab, &row.t, level, action).hash(&mut family);
@@ -85,9 +115,13 @@ pub fn gist(row: &Row) -> String {
 
 fn hash_field(t: &str, name: &str, value: &Value, family: &mut DefaultHasher, form: &mut DefaultHasher) {
     name.hash(family);
+    if INCIDENTAL.contains(&name) {
+        return;
+    }
+    let mut outcomes = BTreeSet::new();
+    find_outcomes(name, value, &mut outcomes);
+    outcomes.hash(family);
     match (t, name, value) {
-        _ if INCIDENTAL.contains(&name) => {}
-        (_, _, Value::Number(code)) if CODES.contains(&name) => code.hash(family),
         (_, "source", _) => value.hash(family),
         // The texts that are logged are the message, and the rest is its data.
         ("console", "args", Value::Array(arguments)) => {
@@ -107,6 +141,39 @@ fn hash_field(t: &str, name: &str, value: &Value, family: &mut DefaultHasher, fo
         }
         _ => hash_value(value, family),
     }
+}
+
+/// What says how things went, at any depth: booleans, codes, and errors that are not empty.
+fn find_outcomes(key: &str, value: &Value, found: &mut BTreeSet<u64>) {
+    let mut note = |outcome: &Value| {
+        let mut hasher = DefaultHasher::new();
+        hash_text(key, &mut hasher);
+        outcome.hash(&mut hasher);
+        found.insert(hasher.finish());
+    };
+    let is_word = |text: &str| text.bytes().all(|byte| byte.is_ascii_alphabetic() || b"_-".contains(&byte));
+    if is_among(key.as_bytes(), &FAULTS) {
+        let is_empty =
+            value.is_null() || value == 0 || value == "" || value.as_array().is_some_and(Vec::is_empty);
+        note(&is_empty.into());
+    }
+    match value {
+        Value::Bool(_) => note(value),
+        Value::Number(number) if number.is_i64() && is_among(key.as_bytes(), &CODES) => note(value),
+        Value::String(text) if is_among(key.as_bytes(), &CODES) && is_word(text) => note(value),
+        // A body or a socket's frame.
+        Value::String(text) if text.starts_with(['{', '[']) => {
+            serde_json::from_str(text).iter().for_each(|parsed| find_outcomes(key, parsed, found));
+        }
+        Value::Array(items) => items.iter().for_each(|item| find_outcomes(key, item, found)),
+        Value::Object(members) => members.iter().for_each(|(key, member)| find_outcomes(key, member, found)),
+        _ => {}
+    }
+}
+
+fn is_among(key: &[u8], names: &[&str]) -> bool {
+    let letters = key.iter().filter(|byte| !b"_-".contains(byte)).map(u8::to_ascii_lowercase);
+    names.iter().any(|name| letters.clone().eq(name.bytes()))
 }
 
 /// The top keys that have a value, so that `{file, error}` is not like `{file}`.

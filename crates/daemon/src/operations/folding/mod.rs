@@ -35,23 +35,37 @@ const LONGEST_CHAIN: usize = 64;
 /// By `seq`, with the action that the row goes back to.
 type Remembered = LruCache<i64, (Likeness, Option<i64>)>;
 
+/// With the chatter that was known then.
+#[derive(Default)]
+struct Memory(Mutex<Option<(Arc<Chatter>, Remembered)>>);
+
 pub struct Folding {
     project: PathBuf,
     chatter: CurrentChatter,
-    /// And the chatter that was known then.
-    remembered: Mutex<Option<(Arc<Chatter>, Remembered)>>,
+    with_chatter: Memory,
+    /// A search shows what matched, so nothing is chatter to it.
+    no_chatter: Arc<Chatter>,
+    without_chatter: Memory,
 }
 
 impl Folding {
     pub fn new(project: PathBuf) -> Self {
-        Self { project, chatter: CurrentChatter::default(), remembered: Mutex::default() }
+        Self {
+            project,
+            chatter: CurrentChatter::default(),
+            with_chatter: Memory::default(),
+            no_chatter: Arc::default(),
+            without_chatter: Memory::default(),
+        }
     }
 
     /// With a hint if `crosspane.toml` has a mistake.
     pub fn chatter(&self) -> (Arc<Chatter>, Option<String>) {
         self.chatter.read(&self.project)
     }
+}
 
+impl Memory {
     /// In the order of `seq`.
     fn likenesses(
         &self,
@@ -59,7 +73,7 @@ impl Folding {
         chatter: &Arc<Chatter>,
         seqs: &[i64],
     ) -> Result<Vec<(i64, Likeness)>> {
-        let mut guard = lock(&self.remembered);
+        let mut guard = lock(&self.0);
         guard.take_if(|(known, _)| !Arc::ptr_eq(known, chatter));
         let (_, remembered) = guard.get_or_insert_with(|| (chatter.clone(), LruCache::new(REMEMBERED_ROWS)));
         let (mut found, mut unknown) = (Vec::with_capacity(seqs.len()), Vec::new());
@@ -74,7 +88,7 @@ impl Folding {
         for part in unknown.chunks(ROWS_AT_ONCE) {
             for row in timeline.rows_at(part)?.0 {
                 let action = action_of(timeline, &row, remembered, &mut actions)?;
-                let likeness = Likeness::of(&row, action, chatter);
+                let likeness = Likeness::of(&row, action, chatter, Some(timeline));
                 if (now - row.ts).abs() > SETTLED_MS {
                     remembered.put(row.seq, (likeness.clone(), action));
                 }

@@ -50,7 +50,10 @@ impl Folding {
             return Ok(Page { found, highlights_before: None, hint: None });
         }
         let (chatter, hint) = self.chatter();
-        let likenesses = |seqs: &[i64]| self.likenesses(timeline, &chatter, seqs);
+        let likenesses = |seqs: &[i64]| match filter.text {
+            None => self.with_chatter.likenesses(timeline, &chatter, seqs),
+            Some(_) => self.without_chatter.likenesses(timeline, &self.no_chatter, seqs),
+        };
         let mut looks = LOOKS.into_iter().filter(|_| fold != Fold::OnlyMark).map(|look| look.max(limit));
         let mut look = looks.next().unwrap_or(limit);
         let neighbours = |side: Option<Filter>, end| match side {

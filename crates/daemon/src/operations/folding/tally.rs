@@ -58,7 +58,7 @@ impl Tally {
     pub fn key(&self, row: &Likeness) -> Option<u64> {
         match row {
             Likeness::Unique => None,
-            Likeness::Chatter { key, .. } => Some(*key),
+            Likeness::Chatter { key, .. } | Likeness::Minor { key } => Some(*key),
             Likeness::Alike { family, .. } if self.varies(*family) => Some(*family),
             Likeness::Alike { form, has_action, .. } => {
                 let least = if *has_action { FEW + 1 } else { REPEATS_OF_A_FORM };

@@ -11,7 +11,7 @@ const LISTED_CAUSES: usize = 4;
 
 /// Each line is at the first of its rows.
 pub fn fold_tree(tree: Vec<Branch>, chatter: &Chatter) -> Vec<Branch> {
-    let likeness = |Branch { row, .. }: &Branch| (row.seq, Likeness::of(row, None, chatter));
+    let likeness = |Branch { row, .. }: &Branch| (row.seq, Likeness::of(row, None, chatter, None));
     let mut rows: Vec<_> = tree.iter().map(likeness).collect();
     let tally = Tally::of(rows.iter().map(|(_, row)| row));
 
