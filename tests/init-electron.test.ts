@@ -128,6 +128,17 @@ test.for([
     'host/start.ts',
     `if (import.meta.env.DEV) ${IMPORT}`,
   ],
+  [
+    'electron-vite without its types',
+    { main: 'out/main/index.js' },
+    ['electron-vite'],
+    {
+      'tsconfig.node.json': '{}',
+      'tsconfig.web.json': '{ "compilerOptions": { "types": ["vite/client"] } }',
+    },
+    'src/main/index.ts',
+    `if ((import.meta as unknown as { env: { DEV: boolean } }).env.DEV) ${REQUIRE}`,
+  ],
 ])('the file and the line are right for %s', async ([, fields, packages, files, entry, line]) => {
   const project = electronApp(fields, packages, { ...files, [entry]: `${MODULE}app.on('ready', open)\n` })
   expect((await init(project)).changes.map(({ file }) => file)).toEqual([
@@ -167,6 +178,57 @@ test.for([
   expect(next[0]).toMatch(message)
   expect(next[0]).toContain(line)
   expect(await findings(project)).toContain(line)
+})
+
+test.for([
+  ['a script’s --outfile', 'esbuild src/main.ts --bundle --outfile=app/main.js && electron .', {}],
+  ['a script’s folder', 'tsup src/main.ts -d ./app', {}],
+  ['a build script', 'node build.mjs', { 'build.mjs': "build({ outdir: 'app' })" }],
+  ['.gitignore, with no repository', 'make', { '.gitignore': 'app/' }],
+  [
+    'the bundler’s own names',
+    'make',
+    { 'app/main.js': '"use strict";\nvar import_electron = require("electron");' },
+  ],
+])(
+  'a main file that is known to be built by %s is left alone, and its source is named',
+  async ([, dev, files]) => {
+    const all = {
+      'app/main.js': `${COMMON_JS}app.whenReady()`,
+      'src/main.ts': `${MODULE}app.whenReady()`,
+      ...files,
+    }
+    const project = electronApp({ main: 'app/main.js', scripts: { dev } }, ['esbuild'], all)
+    const { next } = await init(project)
+    expect(project.read('app/main.js')).toBe(all['app/main.js'])
+    expect(next[0]).toContain('to src/main.ts, after line 1')
+  },
+)
+
+test.for([
+  ['electron-vite', 'if (import.meta.env.DEV || process.env.DEBUG) LOAD', false],
+  ['electron-vite', 'if (!import.meta.env.DEV) LOAD', false],
+  ['electron-vite', 'if (import.meta.env.DEV) {} else LOAD', false],
+  ['electron-vite', 'import.meta.env.DEV || LOAD', false],
+  ['electron-vite', 'const isDev = import.meta.env.DEV || debug\nif (isDev) LOAD', false],
+  ['electron-vite', 'if (debug && (import.meta.env.DEV && more)) LOAD', true],
+  ['electron-vite', 'if (!import.meta.env.PROD) LOAD', true],
+  ['electron-vite', "import.meta.env.MODE === 'development' && LOAD", true],
+  ['@electron-forge/plugin-webpack', "if (process.env.NODE_ENV !== 'production' || debug) LOAD", false],
+  ['@electron-forge/plugin-webpack', "if (process.env.NODE_ENV !== 'test') LOAD", false],
+])('a release with %s drops `%s`: %s', async ([tool, line, isDropped]) => {
+  const project = electronApp({ main: 'a.js' }, [tool], { 'a.js': MODULE + line.replace('LOAD', REQUIRE) })
+  expect((await findings(project)).includes('keeps it in a release')).toBe(!isDropped)
+})
+
+test.for([
+  [[], '# check = ["program", "argument"]'],
+  [['typescript'], 'check = ["npx", "--no", "--", "tsc", "--noEmit"]'],
+  [['typescript', 'vue-tsc'], 'check = ["npx", "--no", "--", "vue-tsc", "--noEmit"]'],
+])('the check of an app with the packages %j is one that it can run', async ([packages, check]) => {
+  const project = electronApp({}, packages, { 'index.js': COMMON_JS, 'tsconfig.json': '{}' })
+  await init(project)
+  expect(project.read('crosspane.toml').split('\n')).toContain(check)
 })
 
 test.for([

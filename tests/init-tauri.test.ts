@@ -107,6 +107,23 @@ test.for([
 })
 
 test.for([
+  ['a chain', 'tauri::Builder::default()\n.SINGLE\n.plugin("own").run();'],
+  ['a variable', 'let b = tauri::Builder::default().SINGLE;\nb.plugin("own").run();'],
+  ['a second `let`', 'let b = tauri::Builder::default();\nlet b = b.SINGLE;\nb.plugin("own").run();'],
+  [
+    'a block for desktops',
+    'let mut b = tauri::Builder::default();\n#[cfg(unix)]\n{\nb = b.SINGLE;\n}\nb.plugin("own").run();',
+  ],
+])('a single-instance plugin in %s stays the first', async ([, code]) => {
+  const single = 'mod tauri_plugin_single_instance { pub fn init(_: fn()) -> &\'static str { "single" } }'
+  const body = code.replace('SINGLE', 'plugin(tauri_plugin_single_instance::init(|| {}))')
+  const project = tauriApp({ 'src-tauri/src/main.rs': `${single}\nfn main() {\n${body}\n}\n` })
+  await init(project)
+  expect(await cargo(project, 'run', '--locked', '--features', 'crosspane')).toBe('single crosspane own')
+  expect(await cargo(project, 'run', '--locked')).toBe('single own')
+})
+
+test.for([
   [
     'two builders',
     'fn main() {\n#[cfg(unix)] let b = tauri::Builder::default();\n#[cfg(windows)] let b = tauri::Builder::new();\n}',

@@ -4,8 +4,9 @@ import { chmodSync, cpSync, existsSync, readFileSync, statSync, symlinkSync } fr
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
 import { App } from './support/app'
+import { PLUGIN } from './support/built-app'
 import { Client } from './support/client'
-import { electronFiles, tauri } from './support/hosts'
+import { electronFiles, runElectron, tauri } from './support/hosts'
 import { findings, pathWith, RUST_HOMES } from './support/init'
 import { installInto } from './support/install'
 import { Agent } from './support/mcp'
@@ -137,6 +138,13 @@ test('doctor names each reason why nothing shows up, with its remedy', async () 
   await expect
     .poll(() => findings(project))
     .toMatch(/^(note csp: (main|settings) .* -> .*'wasm-unsafe-eval'.*\n?){2}$/)
+  expect((await project.run('doctor')).status).toBe(0)
+})
+
+test('doctor finds no problem in a running app that has no window', async () => {
+  const project = new Project({ files: { 'main.cjs': `require(${JSON.stringify(PLUGIN)}).install()` } })
+  runElectron(project, [join(project.cwd, 'main.cjs')])
+  await expect.poll(() => findings(project), { timeout: 60_000 }).toContain('windows: the app reports')
   expect((await project.run('doctor')).status).toBe(0)
 })
 

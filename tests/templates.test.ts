@@ -35,6 +35,20 @@ function vitePluginElectron() {
   return installTools(project)
 }
 
+async function electronViteWithoutTypes() {
+  const project = await electronVite('vanilla-ts')
+  project.write(
+    'tsconfig.node.json',
+    project.read('tsconfig.node.json').replace('electron-vite/node', 'node'),
+  )
+  // Only those types know such an import.
+  project.write(
+    'src/main/index.ts',
+    project.read('src/main/index.ts').replace(/import icon .*/, "const icon = ''"),
+  )
+  return project
+}
+
 /** All that a build has written. An asar archive has its files as they are. */
 function contents(project, folder) {
   const entries = readdirSync(join(project.cwd, folder), { recursive: true, withFileTypes: true })
@@ -51,6 +65,7 @@ test.for([
   ['Forge with webpack and TypeScript', () => forge('webpack-typescript'), PACKAGE, 'out'],
   ['electron-vite', () => electronVite('vanilla'), BUILD, 'out'],
   ['electron-vite with TypeScript', () => electronVite('vanilla-ts'), BUILD, 'out'],
+  ['electron-vite without its types', electronViteWithoutTypes, BUILD, 'out'],
   ['vite-plugin-electron', vitePluginElectron, BUILD, 'dist-electron'],
 ])('%s reports after init, and releases none of our code', SLOW, async ([name, make, build, out, typed]) => {
   const project = await make()

@@ -117,7 +117,11 @@ fn lists(package: &Value, name: &str) -> bool {
 
 /// The files and folders under `top` that are neither hidden, built nor installed, in order.
 pub fn own_entries(top: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+    // Outside a work tree, nothing would end the search for a `.gitignore` in the folders above.
+    let is_in_git = top.ancestors().any(|folder| folder.join(".git").exists());
     let walk = ignore::WalkBuilder::new(top)
+        .require_git(is_in_git)
+        .parents(is_in_git)
         .sort_by_file_name(Ord::cmp)
         .filter_entry(|entry| !NOT_SOURCES.iter().any(|name| entry.file_name() == *name))
         .build();

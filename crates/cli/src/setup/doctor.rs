@@ -266,10 +266,11 @@ impl Checks {
             }
         };
         if windows.is_empty() {
-            self.problem(
+            self.add(
                 "windows",
-                "the app reports, but has no window that the plugin knows",
-                "add the plugin before the first window is made",
+                Verdict::Note,
+                "the app reports, and has no window open",
+                "if it does show one, add the plugin before the first window is made",
             );
         }
         for window in windows {

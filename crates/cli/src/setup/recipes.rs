@@ -1,7 +1,7 @@
 //! The `crosspane.toml` that fits a project.
 
 use super::app::{App, Host, TAURI_CLI, read_text};
-use super::package_manager::Manager;
+use super::package_manager::{self, Manager};
 
 const HEADING: &str = "\
 # The commands that `crosspane serve --allow check --allow build …` lets an agent run.
@@ -53,8 +53,19 @@ fn type_check(app: &App) -> Option<Words> {
         let settings = read_text(&app.root.join("tsconfig.json")).ok()??;
         // One that only refers to others has no files of its own, and would always pass.
         let only_refers = settings.split_whitespace().collect::<String>().contains(r#""files":[]"#);
-        Some(installed(app, if only_refers { "tsc --build --noEmit" } else { "tsc --noEmit" }))
+        let flags = if only_refers { "--build --noEmit" } else { "--noEmit" };
+        Some(installed(app, &format!("{} {flags}", type_checker(app)?)))
     })
+}
+
+fn type_checker(app: &App) -> Option<&'static str> {
+    // `tsc` cannot read a `.vue` file.
+    if app.can_run("vue-tsc") {
+        return Some("vue-tsc");
+    }
+    // Another package may have brought it.
+    (app.can_run("typescript") || package_manager::installed(".bin/tsc", &app.root).is_some())
+        .then_some("tsc")
 }
 
 fn script(app: &App, names: &[&str]) -> Option<Words> {

@@ -6,7 +6,8 @@ use std::path::{Path, PathBuf};
 use tree_sitter::Node;
 
 use super::main_process::{MainProcess, Tool};
-use super::script::{Script, ancestors, children, descendants, is_typescript};
+use super::release::is_dropped;
+use super::script::{Script, children, descendants, is_typescript};
 use super::{Addition, Line, edit_file, end_of_line, line_break, line_number};
 use crate::setup::Obstacle;
 use crate::setup::app::{App, read_loosely};
@@ -14,6 +15,8 @@ use crate::setup::app::{App, read_loosely};
 const MODULE: &str = "crosspane/electron";
 /// Forge's own test for development. Unlike `import.meta.env`, its TypeScript template has a type for it.
 const FORGE_CONSTANT: &str = "MAIN_WINDOW_VITE_DEV_SERVER_URL";
+/// Vite takes the types out before it puts in the value.
+const TYPED_CONDITION: &str = "(import.meta as unknown as { env: { DEV: boolean } }).env.DEV";
 
 pub fn find(app: &App) -> Line {
     let main = MainProcess::of(app);
@@ -55,6 +58,7 @@ fn line(app: &App, main: &MainProcess, has_app: bool) -> String {
     };
     let condition = match main.tool {
         Tool::Vite if has_forge_constant(app, main) => FORGE_CONSTANT.into(),
+        Tool::Vite if main.lacks_vite_types => TYPED_CONDITION.into(),
         Tool::Vite => "import.meta.env.DEV".into(),
         // webpack drops the line for the first test. Without a bundler, `NODE_ENV` is not set in a packaged
         // app, which lacks the package.
@@ -164,11 +168,10 @@ fn loads_of_plugin<'a>(script: &'a Script) -> Vec<Node<'a>> {
 
 pub fn in_release(app: &App) -> Vec<Obstacle> {
     let main = MainProcess::of(app);
-    let (settled, outcome): (&[_], _) = match main.tool {
-        Tool::Vite => (&["import.meta.env.", "_VITE_DEV_SERVER_URL"], "Vite keeps it in a release"),
-        Tool::Webpack => (&["process.env.NODE_ENV"], "webpack keeps it in a release"),
-        // Any condition may do, as it is tested when the app runs.
-        Tool::NoBundler | Tool::Unknown => (&[""], "a release runs it too"),
+    let outcome = match main.tool {
+        Tool::Vite => "Vite keeps it in a release",
+        Tool::Webpack => "webpack keeps it in a release",
+        Tool::NoBundler | Tool::Unknown => "a release runs it too",
     };
     let mut obstacles = Vec::new();
     for path in &main.sources {
@@ -177,41 +180,18 @@ pub fn in_release(app: &App) -> Vec<Obstacle> {
             continue;
         }
         let script = Script::parse(&source);
-        let is_dropped = |load: &Node| {
-            conditions(&script, *load)
-                .iter()
-                .any(|condition| settled.iter().any(|mark| condition.contains(mark)))
-        };
-        obstacles.extend(loads_of_plugin(&script).into_iter().filter(|load| !is_dropped(load)).map(|load| {
-            Obstacle {
-                cause: format!(
-                    "{}:{} loads the plugin, and {outcome}",
-                    app.show(path),
-                    line_number(&source, load.start_byte())
-                ),
-                remedy: format!(
-                    "load it with this line instead:\n{}",
-                    line(app, &main, declaration_of_app(&script).is_some())
-                ),
-            }
+        let kept = loads_of_plugin(&script).into_iter().filter(|load| !is_dropped(&script, main.tool, *load));
+        obstacles.extend(kept.map(|load| Obstacle {
+            cause: format!(
+                "{}:{} loads the plugin, and {outcome}",
+                app.show(path),
+                line_number(&source, load.start_byte())
+            ),
+            remedy: format!(
+                "load it with this line instead:\n{}",
+                line(app, &main, declaration_of_app(&script).is_some())
+            ),
         }));
     }
     obstacles
-}
-
-/// The conditions under which a node runs, and the values of the file's variables that they name.
-fn conditions<'a>(script: &Script<'a>, node: Node) -> Vec<&'a str> {
-    let tests = ancestors(node).filter_map(|around| match around.kind() {
-        "if_statement" | "ternary_expression" => around.child_by_field_name("condition"),
-        "binary_expression" => around.child_by_field_name("left"),
-        _ => None,
-    });
-    let tests = tests.filter(|test| test.end_byte() <= node.start_byte());
-    let parts: Vec<_> = tests.flat_map(descendants).map(|part| script.text(part)).collect();
-    let values =
-        script.nodes().filter(|node| node.kind() == "variable_declarator").filter_map(|declarator| {
-            let is_named = parts.contains(&script.text(declarator.child_by_field_name("name")?));
-            declarator.child_by_field_name("value").filter(|_| is_named).map(|value| script.text(value))
-        });
-    values.chain(parts.iter().copied()).collect()
 }

@@ -17,6 +17,18 @@ const MAIN_BUILDERS: [(&str, Tool, &str); 4] = [
 ];
 const OTHER_BUNDLERS: [&str; 7] =
     ["esbuild", "tsup", "tsdown", "rollup", "rolldown", "parcel", "@rspack/core"];
+/// Other programs that a package script may build the main process with.
+const COMPILERS: [&str; 8] = ["webpack", "rspack", "vite", "tsc", "swc", "babel", "bun", "ncc"];
+/// The flags and the config keys with which they are told where to write, in lower case and without `-`.
+const OUTPUT_FLAGS: [&str; 8] = ["outfile", "outdir", "distdir", "outputpath", "file", "dir", "o", "d"];
+const OUTPUT_KEYS: [&str; 3] = ["outfile", "outdir", "output"];
+/// What a build leaves in its output: a source map's address, or a bundler's own names.
+const SIGNS_OF_A_BUILD: [&str; 4] = [
+    "\n//# sourceMappingURL=",
+    "\nvar import_electron = ",
+    "\nvar __toESM = ",
+    "function __webpack_require__(",
+];
 /// Where electron-vite looks when its config names no entry.
 const USUAL_ENTRIES: [&str; 2] = ["src/main/index", "src/main/main"];
 
@@ -35,6 +47,8 @@ pub struct MainProcess {
     pub entry: Option<PathBuf>,
     /// Whether Electron loads it as an ES module.
     pub is_module: bool,
+    /// Whether a type check may not know `import.meta.env` in the entry.
+    pub lacks_vite_types: bool,
     /// The app's JavaScript and TypeScript files.
     pub sources: Vec<PathBuf>,
 }
@@ -42,8 +56,11 @@ pub struct MainProcess {
 impl MainProcess {
     pub fn of(app: &App) -> Self {
         let files: Vec<_> = own_entries(&app.root).filter(|path| path.is_file()).collect();
-        let sources: Vec<_> = files.iter().filter(|path| is_script(path)).cloned().collect();
+        let mut sources: Vec<_> = files.iter().filter(|path| is_script(path)).cloned().collect();
         let main = within(&app.root, main_file(app));
+        if let Some(file) = resolve(&sources, &main).filter(|file| is_output(app, &sources, file)) {
+            sources.retain(|source| *source != file);
+        }
         let is_module = match main.extension().and_then(|ending| ending.to_str()) {
             Some("mjs") => true,
             Some("cjs") => false,
@@ -54,8 +71,46 @@ impl MainProcess {
             None => unconfigured(app, &files, &sources, &main),
         };
         let entry = entry.or_else(|| only(sources.iter().filter(|path| waits_for_ready(path)).cloned()));
-        Self { tool, entry, is_module, sources }
+        // `vite/client` does not count: it is mostly named for the pages alone.
+        let configs: Vec<_> = files.iter().filter(|path| is_tsconfig(path)).collect();
+        let lacks_vite_types = entry.as_deref().is_some_and(is_typescript)
+            && !configs.is_empty()
+            && !configs.iter().any(|path| read_loosely(path).contains("electron-vite/node"));
+        Self { tool, entry, is_module, lacks_vite_types, sources }
     }
+}
+
+/// Whether a package script, or a config or build script at the top of the app, writes the file or its folder.
+fn is_output(app: &App, sources: &[PathBuf], file: &Path) -> bool {
+    let holds_file = |written: &str| {
+        let output = within(&app.root, written);
+        output != app.root && file.starts_with(output)
+    };
+    let is_named =
+        |name: &str, names: &[&str]| names.contains(&name.replace('-', "").to_lowercase().as_str());
+    let command_writes = |command: &str| {
+        let words: Vec<_> = command.split([' ', '=', '"', '\'']).filter(|word| !word.is_empty()).collect();
+        words.iter().any(|word| OTHER_BUNDLERS.contains(word) || COMPILERS.contains(word))
+            && words.windows(2).any(|pair| {
+                pair[0].starts_with('-') && is_named(pair[0], &OUTPUT_FLAGS) && holds_file(pair[1])
+            })
+    };
+    let config_writes = |path: &PathBuf| {
+        let text = read_loosely(path);
+        let script = Script::parse(&text);
+        let keys = |node| ancestors(node).filter_map(|pair| pair.child_by_field_name("key"));
+        script
+            .nodes()
+            .filter(|node| node.kind() == "string" && holds_file(script.unquoted(*node)))
+            .any(|node| keys(node).any(|key| is_named(script.unquoted(key), &OUTPUT_KEYS)))
+    };
+    let is_at_top = |path: &&PathBuf| {
+        path.parent().is_some_and(|folder| folder == app.root || folder == app.root.join("scripts"))
+    };
+    let scripts = app.package["scripts"].as_object().into_iter().flatten().filter_map(|(_, it)| it.as_str());
+    !is_typescript(file)
+        && (scripts.flat_map(|script| script.split(['&', ';', '|'])).any(command_writes)
+            || sources.iter().filter(is_at_top).any(config_writes))
 }
 
 /// What Electron is given to run.
@@ -139,9 +194,12 @@ fn unconfigured(app: &App, files: &[PathBuf], sources: &[PathBuf], main: &Path) 
     (tool, beside.cloned().or_else(under_out_dir))
 }
 
+fn is_tsconfig(path: &Path) -> bool {
+    file_name(path).starts_with("tsconfig") && file_name(path).ends_with(".json")
+}
+
 fn out_dir(path: &Path) -> Option<PathBuf> {
-    let name = file_name(path);
-    let text = (name.starts_with("tsconfig") && name.ends_with(".json")).then(|| read_loosely(path))?;
+    let text = is_tsconfig(path).then(|| read_loosely(path))?;
     let config = CstRootNode::parse(&text, &Default::default()).ok()?;
     let written = config.object_value()?.object_value("compilerOptions")?.get("outDir")?.value()?;
     let mut folder = path.parent()?.to_owned();
@@ -156,7 +214,8 @@ fn out_dir(path: &Path) -> Option<PathBuf> {
 }
 
 fn is_built(path: &Path) -> bool {
-    read_loosely(path).contains("\n//# sourceMappingURL=")
+    let text = read_loosely(path);
+    SIGNS_OF_A_BUILD.iter().any(|sign| text.contains(sign))
 }
 
 fn uses_electron(path: &Path) -> bool {

@@ -2,6 +2,7 @@
 
 mod electron;
 mod main_process;
+mod release;
 mod script;
 mod tauri;
 

@@ -94,7 +94,7 @@ fn with_line(text: &str) -> Result<String, String> {
     Ok(edited)
 }
 
-/// A call of `tauri::Builder::default()` or `new()`.
+/// A call of `tauri::Builder::default()` or `new()`, with a single-instance plugin that comes first on it.
 struct Builder {
     call: Range<usize>,
     /// `None` where the call cannot be moved ahead of its statement.
@@ -103,6 +103,7 @@ struct Builder {
 
 #[derive(Clone)]
 struct Statement {
+    /// With the next one, if that gives the variable a single-instance plugin.
     range: Range<usize>,
     block_end: usize,
     /// For `let name = CALL;` with nothing chained to the call.
@@ -113,6 +114,39 @@ struct Statement {
 struct Variable {
     name: String,
     is_mutable: bool,
+}
+
+impl Variable {
+    /// Whether the statement does only that, and leaves the variable as mutable as it was.
+    fn gets_single_instance(&self, statement: &Stmt) -> bool {
+        let is_it = |expression: &Expr| matches!(expression, Expr::Path(it) if it.path.is_ident(&self.name));
+        let adds = |value: &Expr| before_single_instance(value).is_some_and(is_it);
+        match statement {
+            Stmt::Expr(Expr::Assign(assignment), Some(_)) => {
+                is_it(&assignment.left) && adds(&assignment.right)
+            }
+            Stmt::Expr(Expr::Block(inner), _) => {
+                matches!(&inner.block.stmts[..], [only @ Stmt::Expr(..)] if self.gets_single_instance(only))
+            }
+            Stmt::Local(syn::Local { pat: Pat::Ident(named), init: Some(value), .. }) => {
+                named.ident == self.name
+                    && named.mutability.is_none()
+                    && !self.is_mutable
+                    && adds(&value.expr)
+            }
+            _ => false,
+        }
+    }
+}
+
+/// The `builder` of `builder.plugin(tauri_plugin_single_instance::init(…))`. That plugin ends a second
+/// launch at once, so ours must come after it, or each such launch would leave a session that crashed.
+fn before_single_instance(expression: &Expr) -> Option<&Expr> {
+    let Expr::MethodCall(method) = expression else { return None };
+    let Expr::Call(call) = method.args.first()? else { return None };
+    let Expr::Path(function) = &*call.func else { return None };
+    (method.method == "plugin" && function.path.segments.first()?.ident == "tauri_plugin_single_instance")
+        .then_some(&method.receiver)
 }
 
 fn builders(text: &str) -> Result<Vec<Builder>, String> {
@@ -173,7 +207,8 @@ impl Finder {
         let Stmt::Local(local) = statement else { return None };
         let pattern = if let Pat::Type(typed) = &local.pat { &*typed.pat } else { &local.pat };
         let Pat::Ident(named) = pattern else { return None };
-        self.makes_builder(&local.init.as_ref()?.expr)
+        let value = &*local.init.as_ref()?.expr;
+        self.makes_builder(before_single_instance(value).unwrap_or(value))
             .then(|| Variable { name: named.ident.to_string(), is_mutable: named.mutability.is_some() })
     }
 }
@@ -181,11 +216,15 @@ impl Finder {
 impl Visit<'_> for Finder {
     fn visit_block(&mut self, block: &syn::Block) {
         let outer = self.statement.take();
-        for statement in &block.stmts {
+        for (index, statement) in block.stmts.iter().enumerate() {
+            let variable = self.variable(statement);
+            let is_for_variable =
+                |next: &&Stmt| variable.as_ref().is_some_and(|it| it.gets_single_instance(next));
+            let last = block.stmts.get(index + 1).filter(is_for_variable).unwrap_or(statement);
             self.statement = Some(Statement {
-                range: statement.span().byte_range(),
+                range: statement.span().byte_range().start..last.span().byte_range().end,
                 block_end: block.brace_token.span.close().byte_range().end,
-                variable: self.variable(statement),
+                variable,
             });
             self.visit_stmt(statement);
         }
@@ -210,6 +249,10 @@ impl Visit<'_> for Finder {
         if self.makes_builder(expression) {
             self.found
                 .push(Builder { call: expression.span().byte_range(), statement: self.statement.clone() });
+        } else if let Some(receiver) = before_single_instance(expression) {
+            let extended =
+                self.found.iter_mut().filter(|builder| builder.call == receiver.span().byte_range());
+            extended.for_each(|builder| builder.call.end = expression.span().byte_range().end);
         }
     }
 
