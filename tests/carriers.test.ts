@@ -170,6 +170,25 @@ test.for(['trpc', 'orpc'])("a %s subscription's values are events of its procedu
   expect(delivered.map(({ d }) => d.payload)).toEqual([`${library} packed`, `${library} sent`])
 })
 
+test("a throw in a loop over oRPC's events goes back to the call that published", async () => {
+  await click(project, 'theme-watch')
+  const chain = await (await click(project, 'theme-set')).chainOf("reading 'text'")
+  expect(chain.slice(0, 2)).toEqual(['main input', 'main ipc theme.set'])
+  expect(chain.slice(-3)).toEqual(['? host emit theme.watch', 'main deliver theme.watch', '? main error'])
+})
+
+test("an app's own event is no answer to an open call with its id", async () => {
+  await click(project, 'trpc-watch')
+  const { rows } = await click(project, 'download')
+  expect(await rows('ipc')).toMatchObject([{ d: { channel: 'download' } }])
+  expect(await rows('deliver')).toHaveLength(100)
+})
+
+test('a property that names a secret has its new value masked', async () => {
+  const [request] = await (await click(project, 'set-password')).rows('ipc')
+  expect(request.d).toMatchObject({ channel: 'set user.pwd', args: ['[masked]'] })
+})
+
 test("a port that leads to a worker makes no row, since the worker's side has none", async () => {
   const { row, rows } = await click(project, 'worker')
   await row(({ d }) => d.text === 'the worker said 2')

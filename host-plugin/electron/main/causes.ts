@@ -1,5 +1,9 @@
 import { AsyncLocalStorage } from 'node:async_hooks'
+import { isPromise } from 'node:util/types'
+import { unanswered } from '@page/capture/rpc/conversation'
+import { then } from '@page/natives'
 import type { CauseRef } from '@page/wire'
+import { noteArrival } from './waking'
 
 /** The row that the main process's code runs for, over every `await` and timer. */
 export const causes = new AsyncLocalStorage<CauseRef | undefined>()
@@ -9,6 +13,7 @@ let lastThrownValue: { value: unknown; cause: CauseRef | undefined } | undefined
 
 /** Runs the app's listeners. Node reports what they throw only after their cause has ended. */
 export function runListeners<T>(cause: CauseRef | undefined, emit: () => T): T {
+  noteArrival(cause)
   try {
     return causes.run(cause, emit)
   } catch (error) {
@@ -16,6 +21,18 @@ export function runListeners<T>(cause: CauseRef | undefined, emit: () => T): T {
     else lastThrownValue = { value: error, cause }
     throw error
   }
+}
+
+/** Runs the handler of an `invoke`. Until it answers, it works for its call whoever wakes it. */
+export function runHandler(call: CauseRef | undefined, handler: () => unknown): unknown {
+  noteArrival(call)
+  const result = causes.run(call, handler)
+  if (call && isPromise(result)) {
+    const answered = () => void unanswered.delete(call)
+    unanswered.add(call)
+    then(result, answered, answered)
+  }
+  return result
 }
 
 export function causeOfException(error: unknown): CauseRef | undefined {

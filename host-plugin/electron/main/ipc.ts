@@ -8,7 +8,8 @@ import { cut } from '@page/probe/inspect'
 import type { CallNote, CauseRef } from '@page/wire'
 import { app, type IpcMain, type IpcMainEvent, ipcMain, type WebContents, webContents } from 'electron'
 import { BOOT, isOurs, REPORT } from '../channels'
-import { causes, runListeners } from './causes'
+import { causes, runHandler, runListeners } from './causes'
+import { emitForLoad, followFirstLoads } from './first-load'
 import { guarded, type Hub } from './hub'
 import { capturePorts } from './ports'
 import { announce, captureSends, conversationWith } from './sends'
@@ -108,6 +109,7 @@ export function captureIpc(hub: Hub, windows: Windows): void {
     isFirst = false
     captureSends(Object.getPrototypeOf(contents.mainFrame), windows)
     capturePorts()
+    followFirstLoads(Object.getPrototypeOf(contents))
   }
   app.on(
     'web-contents-created',
@@ -125,7 +127,7 @@ function followHandlers(ipc: IpcMain | undefined): void {
     return (
       handler &&
       ((event, ...args) =>
-        causes.run(takeAnnounced(event?.sender, channel) ?? causes.getStore(), handler, event, ...args))
+        runHandler(takeAnnounced(event?.sender, channel) ?? causes.getStore(), () => handler(event, ...args)))
     )
   }
 }
@@ -142,7 +144,7 @@ function watchMessages(contents: WebContents): void {
     value(name: string, ...args: Message) {
       const pass = () => emit.call(contents, name, ...args)
       if (name === '-ipc-message-host') passToEmbedder(args[1])
-      if (name !== 'ipc-message' && name !== 'ipc-message-sync') return pass()
+      if (name !== 'ipc-message' && name !== 'ipc-message-sync') return emitForLoad(contents, name, pass)
       return !isOurs(args[1]) && deliver(contents, name, args, pass)
     },
   })

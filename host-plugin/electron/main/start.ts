@@ -1,5 +1,6 @@
 import { app } from 'electron'
 import type { Harness } from '../index'
+import { causes } from './causes'
 import { answerDialogs } from './dialogs'
 import { captureErrors } from './errors'
 import { Hub } from './hub'
@@ -9,6 +10,7 @@ import { captureOutput } from './output'
 import { serveRequests } from './requests'
 import { prepareSessions } from './sessions'
 import { projectRoot, stateDir } from './state-dir'
+import { followWaking } from './waking'
 import { Windows } from './windows'
 
 export function start(): Harness {
@@ -19,6 +21,7 @@ export function start(): Harness {
   const hub = new Hub(app.getName(), [root, app.getAppPath()])
   const windows = new Windows(hub, dir)
   prepareSessions()
+  followWaking(causes)
   captureIpc(hub, windows)
   serveRequests(hub, windows)
   captureOutput(hub)

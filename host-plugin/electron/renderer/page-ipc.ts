@@ -30,7 +30,7 @@ export function recordIpc(): PageIpc {
   const takeAnnounced = (channel: string) => {
     const row = announced?.channel === channel ? announced.row : undefined
     announced = undefined
-    return row && new Cause(row)
+    return row && Cause.sent(row)
   }
 
   // What a guest gives to `sendToHost` arrives as an event of its element.

@@ -3,7 +3,7 @@
 import { mockFor, rules } from '@page/acting/rules'
 import { markRecorded, noteError, recentErrors } from '@page/capture/errors'
 import { capturePorts, watchPorts } from '@page/capture/ports'
-import { likelyCause } from '@page/cause/late'
+import { causeOfLateError } from '@page/cause/late'
 import { admitWorld } from '@page/cause/worlds'
 import { parse } from '@page/natives'
 import { observe } from '@page/probe/hook'
@@ -46,7 +46,7 @@ function recordIfUnknown(consoleText: string, source: string | undefined): void 
   )
   if (known >= 0) return void recentErrors.splice(known, 1)
   const message = cut(isRejection ? `Unhandled: ${text}` : text)
-  record('error', { kind: 'preload', message, source }, { cause: likelyCause() ?? null })
+  record('error', { kind: 'preload', message, source }, { cause: causeOfLateError(message) ?? null })
 }
 
 if (!hasProbe()) {

@@ -28,7 +28,12 @@ export function captureExceptions(): void {
       event.error === null || event.error === undefined
         ? { message: cut(event.message ?? 'error') }
         : describeThrown(event.error)
-    recordError({ kind: 'uncaught', ...thrown, source: thrown.source ?? reported }, cause)
+    // V8 reports a script that has no name, as the driver's, under the page's address.
+    const isUnnamed = /<anonymous>:\d/.test(String(thrown.stack))
+    recordError(
+      { kind: 'uncaught', ...thrown, source: thrown.source ?? (isUnnamed ? undefined : reported) },
+      cause,
+    )
   })
   watch<PromiseRejectionEvent>('unhandledrejection', (event) =>
     recordRejection(event.reason, causeOfRejection(event)),

@@ -49,7 +49,7 @@ export function capturePostedMessages(): void {
       origin: event.origin,
       payload: inspect(event.data),
     }
-    wokenBy(event, record('deliver', message, { cause: sent ? new Cause(sent) : null }))
+    wokenBy(event, record('deliver', message, { cause: sent ? Cause.sent(sent) : null }))
   })
 }
 

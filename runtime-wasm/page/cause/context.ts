@@ -13,6 +13,12 @@ const GENERATIONS = 32
 /** A loop of timers or frames soon works for others than the one who started it. */
 const MAX_HOPS = 8
 
+/**
+ * What set a chain off: the page's own timers or a steady stream of events; a message; or the user.
+ * Where several chains may be behind an error, the highest is the likeliest.
+ */
+export const Origin = { background: 0, message: 1, input: 2 } as const
+
 /** A row, as the cause of others. */
 export class Cause {
   /** The same for all causes that go back to one trigger in this page. */
@@ -23,8 +29,14 @@ export class Cause {
     private row: CauseRef | undefined | (() => CauseRef | undefined),
     parent?: Cause,
     readonly hops = 0,
+    readonly origin: number = parent?.origin ?? Origin.input,
   ) {
     this.root = parent?.root ?? this
+  }
+
+  /** A row of another page or process. */
+  static sent(row: CauseRef): Cause {
+    return new Cause(row, undefined, 0, Origin.message)
   }
 
   get ref(): CauseRef | undefined {
@@ -48,12 +60,14 @@ export class Cause {
 export interface Activation {
   cause: Cause | undefined
   at: number
+  /** When its microtasks had run, where that is known. */
+  endedAt?: number
 }
 
 const resolved = Promise.resolve()
 const phaseOf = getterOf(Event.prototype, 'eventPhase')
 const dispatches: { event: Event; cause: Cause | undefined; over: Cause | undefined }[] = []
-const MAX_ACTIVATIONS = 16
+const MAX_ACTIVATIONS = 32
 /** The last times that the page's code was woken, newest last. */
 export const activations: Activation[] = []
 /** Who was running when the last exception left a callback. */
@@ -69,7 +83,7 @@ export const outside: {
   cause?(): Cause | undefined
   /** With these two, the other world keeps the activations of both. */
   woken?(cause: Cause | undefined): void
-  likelyCause?(): Cause | undefined
+  causeOfReport?(message: string): Cause | undefined
 } = {}
 
 export function currentCause(): Cause | undefined {
@@ -85,10 +99,15 @@ export function ownCause(): Cause | undefined {
 /** Each is called when the page's code is woken for a cause. */
 export const wakeListeners: (() => void)[] = []
 
+/** Each is called when the page's code is woken, with or without a cause. */
+export const activationListeners: ((activation: Activation) => void)[] = []
+
 export function noteActivation(cause: Cause | undefined): void {
   if (cause) for (const listener of wakeListeners) listener()
   outside.woken?.(cause)
-  if (activations.push({ cause, at: steadyClock() }) > MAX_ACTIVATIONS) activations.shift()
+  const activation = { cause, at: steadyClock() }
+  if (activations.push(activation) > MAX_ACTIVATIONS) activations.shift()
+  for (const listener of activationListeners) listener(activation)
 }
 
 /** The listeners of this event, and what they await without a task, have this cause. */
@@ -99,8 +118,16 @@ export function duringDispatch(event: Event, cause: Cause | undefined): void {
 
 /** Like `duringDispatch`, for an event that is likely to set the app to work. */
 export function wokenBy(event: Event, cause: Cause | undefined): void {
+  // Two of our listeners may see one event, and the later knows more.
+  if (dispatches.at(-1)?.event === event) activations.pop()
   noteActivation(cause)
   duringDispatch(event, cause)
+}
+
+function endEpoch(): void {
+  epoch++
+  const last = activations.at(-1)
+  if (last) last.endedAt = steadyClock()
 }
 
 /** The microtasks that are queued from now on have this cause. */
@@ -109,7 +136,7 @@ export function mark(cause: Cause | undefined): void {
   let generations = GENERATIONS
   const marker = () => {
     // All markers end together, or the microtasks behind one that ended would get its neighbour's cause.
-    if (born === epoch && --generations === 0) epoch++
+    if (born === epoch && --generations === 0) endEpoch()
     current = born === epoch ? cause : undefined
     if (born === epoch) then(resolved, marker)
   }

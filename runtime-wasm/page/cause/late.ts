@@ -2,18 +2,31 @@
 
 import { steadyClock } from '../natives'
 import { errorFields } from '../probe/built-ins'
-import { activations, type Cause, causeOfPromise, currentCause, lastThrow, outside } from './context'
+import {
+  type Activation,
+  activations,
+  type Cause,
+  causeOfPromise,
+  currentCause,
+  lastThrow,
+  Origin,
+  outside,
+} from './context'
+import { lastInQueue } from './task-order'
 
 const THROW_REPORTED_WITHIN_MS = 50
 const NEXT_TASK_WITHIN_MS = 250
 /** Work that began this shortly before the last may be the one whose report is only now due. */
 const RIVAL_CHAIN_MS = 25
 const RIVAL_BACKGROUND_MS = 3
+const MAX_MESSAGES = 200
 
 const isRecent = (at: number) => steadyClock() - at < NEXT_TASK_WITHIN_MS
 
 let lastFailure: { reason: unknown; cause: Cause; at: number } | undefined
 let explainedThrow: unknown
+/** By an error's message: the least origin that was enough to bring it about. */
+const lowestOrigins = new Map<string, number>()
 
 /** A call that we watch rejected with this. If nobody handles it, that call is the cause. */
 export function noteFailure(reason: unknown, cause: Cause): void {
@@ -37,17 +50,44 @@ export function causeOfRejection({ promise, reason }: PromiseRejectionEvent): Ca
   if (lastFailure && lastFailure.reason === text && isRecent(lastFailure.at))
     return lastFailure.cause.inferred()
 
-  return likelyCause()
+  return causeOfReport(typeof text === 'string' ? text : '')
 }
 
-/** For a task that the task before it must have queued, such as the report of a rejection. */
+/** For the rejection that the engine reports now. It is inferred, since not every task is seen. */
+export function causeOfReport(message: string): Cause | undefined {
+  if (outside.causeOfReport) return outside.causeOfReport(message)
+  if (!lastInQueue) return causeOfLateError(message)
+  return isRecent(endOf(lastInQueue)) ? lastInQueue.cause?.inferred() : undefined
+}
+
+/** Like `likelyCause`, but lesser chains are no rivals, unless they have been seen to fail so. */
+export function causeOfLateError(message: string): Cause | undefined {
+  const key = message.slice(0, 200)
+  const suspects = suspectsOfLastTask()
+  const highest = Math.max(Origin.background, ...suspects.map(originOf))
+  const lowest = Math.min(highest, lowestOrigins.get(key) ?? highest)
+  if (lowestOrigins.size === MAX_MESSAGES) lowestOrigins.clear()
+  lowestOrigins.set(key, lowest)
+  return soleCause(suspects.filter((suspect) => originOf(suspect) >= lowest))
+}
+
+/** For a task that the task before it must have queued, such as a posted message. */
 export function likelyCause(): Cause | undefined {
-  if (outside.likelyCause) return outside.likelyCause()
+  return soleCause(suspectsOfLastTask())
+}
+
+const originOf = ({ cause }: Activation) => cause?.origin ?? Origin.background
+const endOf = ({ at, endedAt }: Activation) => endedAt ?? at
+
+function suspectsOfLastTask(): Activation[] {
   const last = activations.at(-1)
-  if (!last?.cause || !isRecent(last.at)) return undefined
-  const { root } = last.cause
-  const hasRival = activations.some(
-    ({ cause, at }) => cause?.root !== root && last.at - at < (cause ? RIVAL_CHAIN_MS : RIVAL_BACKGROUND_MS),
+  if (!last || !isRecent(endOf(last))) return []
+  return activations.filter(
+    (activation) => last.at - endOf(activation) < (activation.cause ? RIVAL_CHAIN_MS : RIVAL_BACKGROUND_MS),
   )
-  return hasRival ? undefined : last.cause.inferred()
+}
+
+function soleCause(suspects: Activation[]): Cause | undefined {
+  const last = suspects.at(-1)?.cause
+  return suspects.every(({ cause }) => cause?.root === last?.root) ? last?.inferred() : undefined
 }

@@ -11,8 +11,9 @@ import {
   type Trap,
   watchObject,
 } from '../probe/hook'
-import { type Cause, currentCause, resumeWith, runWith, wokenBy } from './context'
+import { type Cause, currentCause, outside, resumeWith, runWith, wokenBy } from './context'
 import { followPorts } from './ports'
+import { followTaskOrder } from './task-order'
 import { expect, waiting } from './waiting'
 
 export function followScheduling(): void {
@@ -22,6 +23,7 @@ export function followScheduling(): void {
   followCallbacks('requestIdleCallback', ['cancelIdleCallback'])
   followPorts()
   followFileReads()
+  if (!outside.woken) followTaskOrder()
   // What a worker answers is not known, but it is not the work of whatever ran last.
   hookConstructor('Worker', (worker) => watchObject(worker, 'message', (event) => wokenBy(event, undefined)))
 }

@@ -2,10 +2,10 @@
 
 import type { CauseRef, Waiting } from '../wire'
 import { Cause, noteActivation, outside, ownCause } from './context'
-import { likelyCause } from './late'
+import { causeOfReport } from './late'
 import { waitingOutside, waitingWork } from './waiting'
 
-type Shared = { ref(): CauseRef | undefined; hops: number } | undefined
+type Shared = { ref(): CauseRef | undefined; hops: number; origin: number } | undefined
 
 interface Guest {
   cause(): Shared
@@ -14,12 +14,13 @@ interface Guest {
 
 interface Keeper {
   cause(): Shared
-  likelyCause(): Shared
+  causeOfReport(message: string): Shared
   woken(cause: Shared): void
 }
 
-const shared = (cause: Cause | undefined): Shared => cause && { ref: () => cause.ref, hops: cause.hops }
-const adopted = (cause: Shared) => cause && new Cause(cause.ref, undefined, cause.hops)
+const shared = (cause: Cause | undefined): Shared =>
+  cause && { ref: () => cause.ref, hops: cause.hops, origin: cause.origin }
+const adopted = (cause: Shared) => cause && new Cause(cause.ref, undefined, cause.hops, cause.origin)
 
 /** The other world may be gone, and these calls are made on the app's stack. */
 function asking<T>(ask: () => T): T | undefined {
@@ -36,7 +37,7 @@ export function admitWorld(guest: Guest): Keeper {
   waitingOutside.push(guest.waiting)
   return {
     cause: () => shared(ownCause()),
-    likelyCause: () => shared(likelyCause()),
+    causeOfReport: (message) => shared(causeOfReport(message)),
     woken: (cause) => noteActivation(adopted(cause)),
   }
 }
@@ -45,6 +46,6 @@ export function admitWorld(guest: Guest): Keeper {
 export function joinWorld(admit: typeof admitWorld): void {
   const keeper = admit({ cause: () => shared(ownCause()), waiting: waitingWork })
   outside.cause = () => adopted(asking(keeper.cause))
-  outside.likelyCause = () => adopted(asking(keeper.likelyCause))
+  outside.causeOfReport = (message) => adopted(asking(() => keeper.causeOfReport(message)))
   outside.woken = (cause) => asking(() => keeper.woken(shared(cause)))
 }

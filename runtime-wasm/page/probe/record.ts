@@ -1,6 +1,8 @@
 // Where every capture module puts what it sees.
 
 import { Cause, currentCause } from '../cause/context'
+import { withoutDriver } from '../cause/driven'
+import { originOfRow } from '../cause/origin'
 import { now, stringify } from '../natives'
 import type { CallNote, CauseRef } from '../wire'
 import type { Json } from './inspect'
@@ -45,8 +47,14 @@ interface Options {
 export function record(name: string, payload: Json, options: Options = {}): Cause {
   tap.beforeRow?.()
   const cause = options.cause === undefined ? currentCause() : (options.cause ?? undefined)
-  const entry = { name, cause: cause?.ref, ts: options.ts ?? now(), payload: stringify(payload) }
-  return new Cause(sink.add(entry, options.note), cause)
+  const entry = {
+    name,
+    cause: cause?.ref,
+    ts: options.ts ?? now(),
+    payload: stringify(withoutDriver(payload, cause)),
+  }
+  const origin = originOfRow(name, payload, options.cause === null ? null : cause)
+  return new Cause(sink.add(entry, options.note), cause, 0, origin)
 }
 
 const drafts = new Set<Cause>()

@@ -1,8 +1,9 @@
 import { isArray, peek } from '../../natives'
 import { inspect, inspectAll } from '../../probe/inspect'
-import { failure, type Outcome, type Recogniser } from './envelope'
+import { failure, hasOnly, type Outcome, type Recogniser } from './envelope'
 
 const MAX_ITEMS = 100
+const KEYS = ['id', 'type', 'path', 'argumentList', 'name', 'value']
 /** By the type of a request: what its row's name has before the path. */
 const REQUESTS = new Map<unknown, string>([
   ['APPLY', ''],
@@ -17,6 +18,7 @@ export const comlink: Recogniser = (message) => {
   const [id, type] = [peek(message, 'id'), peek(message, 'type')]
   // An app's own messages may well have an `id` and a `type` such as `GET`.
   if (typeof id !== 'string' || !/^[\da-f]+(-[\da-f]+){3}$/.test(id)) return undefined
+  if (!hasOnly(message, KEYS)) return undefined
   if (type === 'RAW' || type === 'HANDLER') return { id, type: 'answer', outcome: outcomeOf(message) }
   const verb = REQUESTS.get(type)
   if (verb === undefined) return undefined

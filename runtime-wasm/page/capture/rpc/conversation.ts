@@ -4,10 +4,14 @@
 import type { Cause } from '../../cause/context'
 import type { Json } from '../../probe/inspect'
 import { type Note, type Payload, record } from '../../probe/record'
+import type { CauseRef } from '../../wire'
 import { Call } from '../ipc'
 import type { Envelope, Request } from './envelope'
 
 const MAX_OPEN = 1000
+
+/** The rows behind the calls that this side serves and has yet to answer. */
+export const unanswered = new WeakSet<CauseRef>()
 
 /** A message that belongs to a call. `row` is the cause of what its receiver does. */
 export interface Taken {
@@ -20,25 +24,29 @@ interface Open {
   isStream: boolean
   /** Only the caller has it. */
   call?: Call
+  /** Only the side that serves it has it. */
+  asker?: CauseRef
 }
 
 class OpenCalls {
   /** Ids are unique only within a client, so each can have a call on several carriers. */
   private readonly byId = new Map<string, Open[]>()
 
-  add(request: Request, carrier: string, call?: Call): void {
+  add(request: Request, carrier: string, side: Pick<Open, 'call' | 'asker'>): void {
     if (request.reply === 'none') return
     const key = keyOf(request)
     const others = this.byId.get(key)?.filter((open) => open.carrier !== carrier) ?? []
-    const open = { procedure: request.procedure, carrier, isStream: request.reply === 'stream', call }
+    const open = { procedure: request.procedure, carrier, isStream: request.reply === 'stream', ...side }
+    if (open.asker && !open.isStream) unanswered.add(open.asker)
     this.byId.set(key, [...others.slice(-16), open])
     if (this.byId.size > MAX_OPEN) this.byId.delete(this.byId.keys().next().value as string)
   }
 
-  /** An answer may come back on another channel than its request took. */
   find(envelope: Envelope, carrier: string): Open | undefined {
     const candidates = this.byId.get(keyOf(envelope)) ?? []
-    return candidates.length === 1 ? candidates[0] : candidates.find((open) => open.carrier === carrier)
+    // JSON-RPC names no channel, so apps often answer on a second one. Its messages say what they are.
+    const mayCross = envelope.protocol === 'json-rpc' && candidates.length === 1
+    return mayCross ? candidates[0] : candidates.find((open) => open.carrier === carrier)
   }
 
   remove(envelope: Envelope, ended: Open): void {
@@ -62,7 +70,7 @@ export class Conversation {
         const { procedure, protocol, args, reply } = envelope
         const details = { kind: reply === 'answer' ? 'invoke' : 'send', protocol, carrier, args, source }
         const call = new Call(procedure, details, envelopes.length === 1 ? note : undefined)
-        this.asked.add(envelope, carrier, call)
+        this.asked.add(envelope, carrier, { call })
         return { row: call.request }
       }
       const calls = envelope.type === 'cancel' ? this.asked : this.served
@@ -74,7 +82,7 @@ export class Conversation {
   received(envelopes: Envelope[], carrier: string, cause: Cause | undefined): Taken | undefined {
     return takeAll(envelopes, (envelope) => {
       if (envelope.type === 'request') {
-        this.served.add(envelope, carrier)
+        this.served.add(envelope, carrier, { asker: cause?.ref })
         return { row: cause }
       }
       const calls = envelope.type === 'cancel' ? this.served : this.asked
@@ -106,6 +114,7 @@ function advance(
 ): Taken | undefined {
   const open = calls.find(envelope, carrier)
   if (!open) return undefined
+  if (open.asker) unanswered.delete(open.asker)
   if (envelope.type === 'value' && open.isStream) {
     const { protocol, value: payload } = envelope
     return { row: recordValue({ channel: open.procedure, protocol, carrier, payload }) }

@@ -28,11 +28,15 @@ export function has(object: unknown, key: string): boolean {
   return Object(object) === object && Object.hasOwn(object as object, key)
 }
 
+/** An app's own message may share some of a protocol's keys, but it then has others too. */
+export function hasOnly(object: unknown, keys: string[]): boolean {
+  return Object(object) === object && Object.keys(object as object).every((key) => keys.includes(key))
+}
+
 /** superjson and oRPC put a value under `json`, and its types beside it. */
 export function untransformed(value: unknown): unknown {
   if (!has(value, 'json') || getPrototypeOf(value as object) !== Object.prototype) return value
-  const isWrapper = Object.keys(value as object).every((key) => key === 'json' || key === 'meta')
-  return isWrapper ? peek(value, 'json') : value
+  return hasOnly(value, ['json', 'meta']) ? peek(value, 'json') : value
 }
 
 export function failure(error: unknown, data?: unknown, stack?: unknown): Outcome {

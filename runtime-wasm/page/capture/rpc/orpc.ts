@@ -2,8 +2,10 @@
 
 import { peek } from '../../natives'
 import { inspect, inspectAll } from '../../probe/inspect'
-import { failure, has, type Reading, type Recogniser, untransformed } from './envelope'
+import { failure, has, hasOnly, type Reading, type Recogniser, untransformed } from './envelope'
 
+/** The types of a request and a response, which are mostly left out. */
+const PLAIN: unknown[] = [undefined, 1, 2]
 const EVENT = 3
 const ABORT = 4
 const KEYS = /^[itp]{2,3}$/
@@ -13,6 +15,7 @@ export const orpc: Recogniser = (message) => {
   if (typeof id !== 'string' || !KEYS.test(Object.keys(message).join(''))) return undefined
   if (type === ABORT) return { id, type: 'cancel' }
   if (type === EVENT) return event(id, peek(payload, 'e'), contentOf(peek(payload, 'd')))
+  if (!PLAIN.includes(type) || !hasOnly(payload, ['u', 'm', 's', 'h', 'b'])) return undefined
 
   const [url, body] = [peek(payload, 'u'), contentOf(peek(payload, 'b'))]
   if (typeof url === 'string') {

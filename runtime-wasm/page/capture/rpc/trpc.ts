@@ -2,12 +2,14 @@
 
 import { peek } from '../../natives'
 import { inspect, inspectAll } from '../../probe/inspect'
-import { failure, has, type Recogniser, untransformed } from './envelope'
+import { failure, hasOnly, type Recogniser, untransformed } from './envelope'
+
+const OPERATIONS: unknown[] = ['query', 'mutation', 'subscription']
 
 export const trpc: Recogniser = (message) => {
   const [method, id, operation] = ['method', 'id', 'operation'].map((key) => peek(message, key))
   const procedure = peek(operation, 'path')
-  if (method === 'request' && typeof procedure === 'string') {
+  if (method === 'request' && typeof procedure === 'string' && OPERATIONS.includes(peek(operation, 'type'))) {
     const input = untransformed(peek(operation, 'input'))
     return {
       id: peek(operation, 'id'),
@@ -18,7 +20,7 @@ export const trpc: Recogniser = (message) => {
     }
   }
   if (method === 'subscription.stop') return { id, type: 'cancel' }
-  if (id === undefined) return undefined
+  if (id === undefined || !hasOnly(message, ['id', 'jsonrpc', 'result', 'error'])) return undefined
 
   const result = peek(message, 'result')
   switch (peek(result, 'type')) {
@@ -29,8 +31,8 @@ export const trpc: Recogniser = (message) => {
     case 'stopped':
       return { id, type: 'closed' }
   }
-  if (!has(message, 'error')) return undefined
   const error = untransformed(peek(message, 'error'))
+  if (typeof peek(error, 'message') !== 'string') return undefined
   const data = peek(error, 'data')
   return { id, type: 'answer', outcome: failure(error, peek(data, 'code'), peek(data, 'stack')) }
 }

@@ -1,0 +1,31 @@
+// The listeners of a new window's first load run with the cause of the code that opened it.
+
+import { apply } from '@page/natives'
+import { hookMethod } from '@page/probe/hook'
+import type { CauseRef } from '@page/wire'
+import type { WebContents } from 'electron'
+import { causes, runListeners } from './causes'
+
+/** The window's `ready-to-show` is sent on from that of its contents. */
+const EVENTS = ['dom-ready', 'did-finish-load', 'did-fail-load', 'did-stop-loading', 'ready-to-show']
+
+const loads = new WeakMap<WebContents, { cause: CauseRef | undefined; awaited: Set<string> }>()
+
+/** Electron tells of new contents outside their maker's cause, which goes on to load them. */
+export function followFirstLoads(prototype: WebContents): void {
+  hookMethod(prototype, 'loadURL', (original, contents, args) => {
+    // A second load may cut the first short, and whose events follow is then unknown.
+    if (loads.has(contents)) loads.get(contents)?.awaited.clear()
+    else if (contents) loads.set(contents, { cause: causes.getStore(), awaited: new Set(EVENTS) })
+    return apply(original, contents, args)
+  })
+}
+
+export function emitForLoad(contents: WebContents, name: string, emit: () => boolean): boolean {
+  const load = loads.get(contents)
+  if (!load?.awaited.delete(name)) return emit()
+  // The first paint may still come.
+  if (name === 'did-stop-loading')
+    for (const other of load.awaited) if (other !== 'ready-to-show') load.awaited.delete(other)
+  return runListeners(load.cause, emit)
+}

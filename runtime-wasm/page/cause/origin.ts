@@ -1,0 +1,30 @@
+// Tells the rows that start work from those that come all the time.
+
+import { peek, steadyClock } from '../natives'
+import type { Json } from '../probe/inspect'
+import { type Cause, Origin } from './context'
+
+/** So many messages, each this soon after the last, are a stream. */
+const STREAM_LENGTH = 10
+const STREAM_GAP_MS = 500
+const MAX_STREAMS = 200
+
+/** By channel or address. */
+const streams = new Map<unknown, { length: number; at: number }>()
+
+/** `cause` is `null` for what comes from outside the page, and missing where nothing woke its code. */
+export function originOfRow(name: string, payload: Json, cause: Cause | null | undefined): number {
+  if (name === 'input' || cause?.origin === Origin.input) return Origin.input
+  if (cause !== null && name !== 'deliver') return cause?.origin ?? Origin.background
+  return continuesStream(peek(payload, 'channel') ?? peek(payload, 'url'))
+    ? Origin.background
+    : Origin.message
+}
+
+function continuesStream(name: unknown): boolean {
+  const [last, at] = [streams.get(name), steadyClock()]
+  const length = last && at - last.at < STREAM_GAP_MS ? last.length + 1 : 1
+  if (!last && streams.size === MAX_STREAMS) streams.clear()
+  streams.set(name, { length, at })
+  return length >= STREAM_LENGTH
+}
