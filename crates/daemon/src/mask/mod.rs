@@ -49,13 +49,13 @@ impl Masker {
         }
         // `invoke("set_token", "abc")` and its answer: here the channel is the key.
         if matches!(t, "ipc" | "emit" | "deliver")
-            && ["channel", "carrier"]
-                .iter()
-                .any(|name| fields.get(*name).and_then(Value::as_str).is_some_and(names_secret))
+            && let Some(is_secret) = secrets_carried(fields)
         {
             let carried =
                 fields.iter_mut().filter(|(key, _)| matches!(key.as_str(), "args" | "result" | "payload"));
-            carried.for_each(|(_, value)| hide_strings(value));
+            for (_, value) in carried {
+                hide_strings_if(value, is_secret);
+            }
         }
         if t == "ipc" {
             self.calls.note_request(fields);
@@ -158,6 +158,19 @@ impl Masker {
             return Some(MASK.into());
         }
         Self { json_texts: self.json_texts + 1, ..self.clone() }.mask(&mut value).then(|| value.to_string())
+    }
+}
+
+/// Which strings of a call or an event are secrets, going by each part of its name: `auth.token.get`.
+fn secrets_carried(row: &Map<String, Value>) -> Option<fn(&str) -> bool> {
+    let names = || ["channel", "carrier"].into_iter().filter_map(|field| row.get(field)?.as_str());
+    let parts = || names().flat_map(|name| name.split(['.', ':', '/', '|', ' ']));
+    if names().any(names_secret) || parts().any(|part| names_secret(part) && !names_sign_in_state(part)) {
+        Some(|_| true)
+    } else if parts().any(names_sign_in_state) {
+        Some(looks_generated)
+    } else {
+        None
     }
 }
 

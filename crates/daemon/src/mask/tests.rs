@@ -244,3 +244,17 @@ fn a_carrier_that_names_a_secret_hides_what_its_procedures_carry() {
     let answer = row("ipc", json!({"channel": "read", "carrier": "secrets", "result": "planted"}));
     assert_eq!(answer["result"], MASK);
 }
+
+#[test]
+fn any_part_of_a_procedures_name_can_name_a_secret() {
+    let result = |channel, result| row("ipc", json!({"channel": channel, "result": result}))["result"].take();
+    for channel in
+        ["auth.token.get", "set user.pwd", "get pwd", "secrets:read", "plugin:cookies|all", "api.key"]
+    {
+        assert_eq!(result(channel, "planted"), MASK, "{channel}");
+    }
+    assert_eq!(result("auth.signIn", "x7Kq92mZp4Lw8Rt5Vb3Nc6Hd"), MASK);
+    for channel in ["auth.userName", "tokenizer.run", "orders.add"] {
+        assert_eq!(result(channel, "Ann"), "Ann", "{channel}");
+    }
+}
