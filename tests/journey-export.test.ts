@@ -3,6 +3,7 @@
 import { describe, expect, test } from 'vitest'
 import { Client } from './support/client'
 import { drive, drivenHosts } from './support/driven'
+import { hosts, openPage } from './support/hosts'
 import { Project } from './support/project'
 import { send } from './support/site'
 
@@ -177,6 +178,133 @@ describe.each(drivenHosts.slice(0, 2))('$name', (host) => {
     expect((await run(...noErrors, '--except', 'broken')).ok).toBe(false)
     await data(...noErrors, '--except', '*broken')
   })
+
+  test('only an error from before the first input is excused, and by a narrow pattern', async () => {
+    const { project, data } = await drive(host, {
+      body: '<button id=arm>Arm</button><button>Other</button>',
+      code: () => {
+        let isArmed = false
+        arm.onclick = () => {
+          isArmed = true
+        }
+        // No chain leads from the click to this timer.
+        setInterval(() => {
+          if (isArmed) console.error('the save went wrong')
+          isArmed = false
+        }, 50)
+        throw new Error('10061')
+      },
+    })
+    await data('click', '--text', 'Arm')
+    const { row } = await data('wait', '--for', 'row', '--value', 'went wrong', '--after', 0)
+    await data('click', '--text', 'Other')
+    for (const after of [0, row.seq]) {
+      const { journey } = await project.data(
+        'journey',
+        'export',
+        '--path',
+        `${after}.journey`,
+        '--after',
+        after,
+      )
+      expect(journey.match(/^.*known-error .*$/gm)).toEqual([
+        "known-error 'Error: 10061'",
+        "# known-error 'the save went wrong'",
+      ])
+      expect(journey).not.toContain('assertions')
+    }
+  })
+
+  test('a key is one step, whatever the engine does for it', async () => {
+    const { project, data, value } = await drive(host, {
+      body: `<form><input aria-label=Task><button>Add</button></form><input type=checkbox aria-label=Done>
+        <input type=range aria-label=Level><input type=number value=1 aria-label=Count>
+        <select aria-label=Size><option>S<option>M<option>L</select>
+        <input type=radio name=r aria-label=One><input type=radio name=r aria-label=Two>`,
+      code: () => {
+        window.submits = 0
+        document.forms[0].onsubmit = (event) => {
+          event.preventDefault()
+          submits++
+        }
+      },
+    })
+    const presses = [
+      ['textbox', 'Task', 'Enter'],
+      ['button', 'Add', 'Enter'],
+      ['button', 'Add', 'Space'],
+      ['checkbox', 'Done', 'Space'],
+      ['slider', 'Level', 'ArrowRight'],
+      ['spinbutton', 'Count', 'ArrowUp'],
+      ['combobox', 'Size', 'ArrowDown'],
+      ['radio', 'One', 'ArrowDown'],
+    ]
+    const state = () =>
+      value(
+        '[submits, ...[...document.querySelectorAll("input, select")].map((one) => one.checked || one.value)]',
+      )
+    const expected = [3, 'Tea', true, '51', '2', 'M', 'on', true]
+    await data('type', '--css', 'form input', '--value', 'Tea')
+    for (const [role, name, key] of presses) await data('press', '--role', role, '--name', name, '--key', key)
+    expect(await state()).toEqual(expected)
+    expect(commands(await exported(project))).toEqual([
+      'type --role textbox --name Task --exact --clear --value Tea',
+      ...presses.map(([role, name, key]) => `press --role ${role} --name ${name} --exact --key ${key}`),
+    ])
+    await data('reload')
+    await project.data('journey', 'run', 'own.journey')
+    expect(await state()).toEqual(expected)
+  })
+
+  test('a field that reshapes its text says so, and the journey types the same keys', async () => {
+    const { project, data, value } = await drive(host, {
+      body: `<input id=least type=number value=50><input id=code value=AB><input id=plain>
+        <input id=hush aria-label="API key">`,
+      code: () => {
+        least.oninput = () => {
+          least.value = Math.max(30, least.value)
+          console.log('this ends the row in mid-word')
+        }
+        for (const field of [code, hush])
+          field.oninput = () => {
+            field.value = field.value.toUpperCase()
+          }
+      },
+    })
+    const type = (id, text, ...flags) => data('type', '--css', `#${id}`, '--value', text, ...flags)
+    expect(await type('least', '400', '--clear')).toMatchObject({ note: 'the field now holds "3000"' })
+    expect(await type('code', 'cd')).toMatchObject({ note: 'the field now holds "ABCD"' })
+    expect(await type('plain', 'as is')).not.toHaveProperty('note')
+    await type('hush', 'planted')
+    expect(JSON.stringify(await project.rows('--type', 'input'))).not.toMatch(/planted/i)
+    expect(commands(await exported(project)).slice(0, 3)).toEqual([
+      "type --css '#least' --exact --clear --value 400",
+      "type --css '#code' --exact --value cd",
+      "type --css '#plain' --exact --clear --value 'as is'",
+    ])
+    await data('reload')
+    await project.data('journey', 'run', 'own.journey', '--var', 'API_KEY=other')
+    expect(await value('[least.value, code.value]')).toEqual(['3000', 'ABCD'])
+  })
+})
+
+test.each(hosts)('$name: a window with a made-up name is found again', async (host) => {
+  const { project, app } = await openPage(host, () => {}, { body: '<button>Skip</button>' })
+  const url = await app.run('page', () => location.href)
+  const [first, second] = ['break-1798876719790-0', 'break-1798876799999-0']
+  await app.open(first, url)
+  await project.data('click', '--window', first, '--text', 'Skip')
+  expect(commands(await exported(project))).toEqual([
+    "click --window 'break-*-0' --role button --name Skip --exact",
+  ])
+  await project.data('window', 'close', '--window', first)
+  await app.open(second, url)
+  await project.data('journey', 'run', 'own.journey')
+  expect((await project.rows('--type', 'input')).at(-1).window).toBe(second)
+
+  await app.run(second, () => console.error('late'))
+  const { error } = await project.run('assert', '--kind', 'no-errors', '--window', 'break-*')
+  expect(error.message).toContain(`in ${second}: late`)
 })
 
 test('rows that have no checked selector still export', async () => {

@@ -101,7 +101,7 @@ impl Selector {
 #[command(next_help_heading = None)]
 #[serde(default)]
 pub struct Place {
-    /// A name, a tabId or part of a title; needed only where several windows fit
+    /// A name, in which * stands for any text, a tabId or part of a title; needed only where several windows fit
     #[arg(long, value_name = "W")]
     pub window: Option<String>,
     /// How long to wait, in ms [default: 5000; 15000 for a picture or a load; 30000 for a script]

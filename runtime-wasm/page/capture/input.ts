@@ -10,6 +10,15 @@ import { selectorFor } from '../selectors/choose'
 import { tagOf } from '../selectors/marks'
 import { outward, shownText } from '../shown'
 import { inputBehind, labelledBy } from '../stand-ins'
+import {
+  claim,
+  endKeystrokes,
+  type Keystrokes,
+  keystrokesIn,
+  noteEdit,
+  noteKey,
+  pauseKeystrokes,
+} from './keystrokes'
 import { isPasswordField } from './passwords'
 
 const MAX_NAME_CHARS = 120
@@ -22,13 +31,25 @@ const FOLLOW_UP_MS = 30
 const DRAG_PIXELS = 10
 const BUTTONS = [undefined, 'middle', 'right']
 const EDITING_KEYS = /^(.|Backspace|Delete|Home|End|Arrow(Left|Right)|Dead|Process|Unidentified)$/u
+const STEPPING_KEYS = /^(Arrow|Page)(Up|Down)$/
 const MODIFIER_KEYS = /^(Shift|Control|Alt|AltGraph|Meta|CapsLock)$/
 
 interface Gesture {
   row: Cause
   /** The last of its events. */
   event: Event
+  /** Set if a key began it. */
+  key?: string
   endedAt: number
+}
+
+interface Typing {
+  field: Element
+  row: Cause
+  timer?: ReturnType<typeof setTimeout>
+  isEdited?: boolean
+  /** Set if they account for all edits of this row. */
+  keys?: Keystrokes
 }
 
 let gesture: Gesture | undefined
@@ -36,10 +57,12 @@ let press: Cause | undefined
 let pressedAt = { x: 0, y: 0 }
 let held: { target: Element; details: Payload } | undefined
 let lastClicked: Element | undefined
-let typing: { field: Element; row: Cause; timer?: ReturnType<typeof setTimeout> } | undefined
+let lastKey: { code: string; row: Cause } | undefined
+let typing: Typing | undefined
 
 export function captureInput(): void {
   on('pointerdown', (event: PointerEvent, target) => {
+    endKeystrokes()
     const details = { ...locate(target), button: BUTTONS[event.button] }
     // It may yet turn out to be a drag or a scroll, so the row waits for the click or for an effect.
     press = later('click', event, () => details)
@@ -64,7 +87,7 @@ export function captureInput(): void {
       const isSameHand = gesture?.event.isTrusted === event.isTrusted
       // A label passes its click on to its control, and a key can press a button.
       const isFromLabel = lastClicked !== target && lastClicked?.closest('label')?.control === target
-      const isPassedOn = isFromLabel || (isSameHand && gesture?.event.type.startsWith('key'))
+      const isPassedOn = isFromLabel || (isSameHand && gesture?.key !== undefined)
       const ongoing = (isSameHand ? press : undefined) ?? (isPassedOn ? followedUp() : undefined)
       lastClicked = target
       if (ongoing && type !== 'contextmenu') press = undefined
@@ -81,24 +104,36 @@ export function captureInput(): void {
       (event.ctrlKey || event.metaKey || event.altKey) && !event.getModifierState('AltGraph')
     if (MODIFIER_KEYS.test(event.key)) return undefined
     if (takesText(target) && EDITING_KEYS.test(event.key) && (!hasShortcutKey || isPasswordField(target))) {
-      return new Cause(() => typed(event, target).ref)
+      lastKey = undefined
+      noteKey(target)
+      return new Cause(() => typed(event, target).row.ref)
     }
     // A key that is held down comes many times a second.
     if (!event.repeat || held?.target !== target) held = { target, details: locate(target) }
     const { details } = held
-    return written(later('key', event, () => ({ ...details, key: chord(event) })))
+    endKeystrokes()
+    const row = written(later('key', event, () => ({ ...details, key: chord(event) })))
+    lastKey = { code: event.code, row }
+    return row
   })
-  for (const type of ['keypress', 'keyup', 'beforeinput', 'focusin', 'focusout', 'focus', 'blur'])
-    on(type, followedUp)
+  // Space presses a button on its release, however long it was held.
+  on('keyup', ({ code }: KeyboardEvent) => (lastKey?.code === code ? lastKey.row : followedUp()))
+  for (const type of ['keypress', 'beforeinput', 'focusin', 'focusout', 'focus', 'blur']) on(type, followedUp)
   for (const type of ['input', 'change']) {
-    on(type, (event, target) => {
-      if (takesText(target)) return type === 'input' ? typed(event, target) : followedUp()
+    on(type, (event: InputEvent, target) => {
+      const key = event.isTrusted && followedUp() ? gesture?.key : undefined
+      if (takesText(target) && type === 'change') return followedUp()
+      if (takesText(target) && !STEPPING_KEYS.test(key ?? '')) return edited(event, target)
       if (target.matches('[type=checkbox i], [type=radio i]')) return followedUp()
       // `input` comes first for the same choice.
       if (type === 'change' && gesture?.event.type === 'input' && gesture.event.target === event.target)
         return gesture.row
       const kind = target.localName === 'select' ? 'select' : 'change'
-      return written(later(kind, event, () => ({ ...locate(target), value: contentOf(target) })))
+      const details = () => ({ ...locate(target), value: contentOf(target) })
+      // A key that moves a slider or a choice is the gesture, and the new value its effect.
+      return key
+        ? record('input', { kind, ...details() }, { cause: followedUp() })
+        : written(later(kind, event, details))
     })
   }
   on('submit', (_, form) =>
@@ -128,7 +163,8 @@ function on<E extends Event>(type: string, rowFor: (event: E, target: Element) =
     if (!(target instanceof Element) || currentCause()) return
     const row = rowFor(event, target)
     if (!row) return
-    const ongoing = { row, event, endedAt: Number.POSITIVE_INFINITY }
+    const key = event instanceof KeyboardEvent ? event.key : row === gesture?.row ? gesture.key : undefined
+    const ongoing = { row, event, key, endedAt: Number.POSITIVE_INFINITY }
     gesture = ongoing
     // The page's listeners may take long, and what follows them is still part of the gesture.
     setTimeout(() => Object.assign(ongoing, { endedAt: steadyClock() }))
@@ -157,25 +193,45 @@ function written(row: Cause): Cause {
   return row
 }
 
-function typed(event: Event, field: Element): Cause {
+function typed(event: Event, field: Element): Typing {
   if (typing?.field !== field) {
     writeDrafts()
     const details = { kind: 'type', ...locate(field), trusted: event.isTrusted && undefined }
     // What the screen shows in mid-word follows from the typing, though the row is written later.
     const ts = now()
-    const row: Cause = draft(() => {
-      if (typing?.row === row) typing = undefined
-      return record('input', { ...details, value: contentOf(field) }, { cause: null, ts })
-    })
-    typing = { field, row }
+    const begun: Typing = {
+      field,
+      keys: keystrokesIn(field),
+      row: draft(() => {
+        if (typing === begun) typing = undefined
+        return record('input', { ...details, ...textOf(begun) }, { cause: null, ts })
+      }),
+    }
+    typing = begun
   }
   clearTimeout(typing.timer)
   typing.timer = setTimeout(() => observe(endTyping), TYPING_PAUSE_MS)
-  return typing.row
+  return typing
+}
+
+function edited(event: InputEvent, field: Element): Cause {
+  const ongoing = typed(event, field)
+  const keys = isPasswordField(field) ? undefined : noteEdit(field, event)
+  const missesEdits = ongoing.isEdited && keys?.start && keys !== ongoing.keys
+  ongoing.keys = missesEdits ? undefined : keys
+  ongoing.isEdited = true
+  return ongoing.row
 }
 
 function endTyping(): void {
+  pauseKeystrokes()
   void typing?.row.ref
+}
+
+/** What to type to do it again. */
+function textOf({ field, keys }: Typing): Payload {
+  if (!keys || isPasswordField(field) || !claim(keys)) return { value: contentOf(field) }
+  return { value: cut(keys.text, MAX_VALUE_CHARS), appended: keys.start !== '' || undefined }
 }
 
 function contentOf(element: Element): string {
@@ -207,7 +263,8 @@ function controlAround(target: Element): Element {
 
 function identify(target: Element): Payload {
   const element = controlAround(target)
-  const isSmall = element.childElementCount < 5 && !element.matches('html, body, form') && !takesText(element)
+  const isSmall =
+    element.childElementCount < 5 && !element.matches('html, body, form, select') && !takesText(element)
   const name = nameOf(element) || (isSmall ? shownText(element, 2 * MAX_NAME_CHARS) : '')
   return {
     role: roleOf(element),

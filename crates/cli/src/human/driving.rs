@@ -46,6 +46,11 @@ pub fn action(mut data: Value) -> serde_json::Result<String> {
         (_, _, Some(element)) => format!("Done: {} in {}\n", clean(element), clean(&plain(&data["window"]))),
         _ => "Done.\n".into(),
     };
+    text.extend(
+        data["note"]
+            .as_str()
+            .map(|note| format!("  {} {}\n", paint(DIM, &format!("{:10}", "note")), paint(YELLOW, note))),
+    );
     for (name, lines) in from_value::<Effects>(effects)?.sections() {
         let style = match name {
             "errors" => RED,

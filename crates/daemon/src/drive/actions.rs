@@ -155,9 +155,16 @@ impl<'a> Drive<'a> {
             let content =
                 self.confirm(&surface, "content", |now| now.as_str().is_some_and(is_wanted), message).await?;
             let mut reply = json!({ "typed": true, "target": target(selector, &field), "input": kind });
-            if let Some(content) = content.as_str().filter(|_| !is_secret) {
-                let mut content = content.to_owned();
-                crosspane_protocol::shorten::cut_text(&mut content, 200);
+            let Some(mut content) = content.as_str().map(str::to_owned) else { return Ok(reply) };
+            let kept = if *clear || field["isSetWhole"] == true { "" } else { before };
+            let is_reshaped = content.strip_prefix(kept) != Some(text);
+            crosspane_protocol::shorten::cut_text(&mut content, 200);
+            if is_reshaped {
+                let held =
+                    if is_secret { "another text than was typed".into() } else { json!(content).to_string() };
+                reply["note"] = format!("the field now holds {held}").into();
+            }
+            if !is_secret {
                 reply["value"] = content.into();
             }
             Ok(reply)

@@ -12,6 +12,7 @@ use super::patterns::quoted;
 use super::surface::{Fault, until};
 use super::{Drive, patterns};
 use crate::operations::rows;
+use crate::operations::scope::Scope;
 
 /// A failed call or request is the app's to handle, so it counts only when asked for by type.
 pub const ERROR_TYPES: [&str; 4] = ["error", "crash", "console", "log"];
@@ -161,8 +162,23 @@ impl Drive<'_> {
         }
     }
 
+    /// What `--window` stands for in the timeline, where closed windows count too.
+    async fn window_names(&self) -> Result<Vec<String>, Failure> {
+        let Some(pattern) = self.window.filter(|wanted| wanted.contains('*')) else {
+            return Ok(self.window.map(str::to_owned).into_iter().collect());
+        };
+        // A window that has only just opened is to have its rows in.
+        let session_id = Scope::of(self.daemon, None).await?.session_id.unwrap_or_default();
+        let lanes = self.daemon.store.read(move |timeline| timeline.lanes(&session_id)).await?;
+        let names = lanes.into_iter().filter_map(|lane| Some(lane.window?.1));
+        let mut names: Vec<_> = names.filter(|name| patterns::fits(pattern, name)).collect();
+        names.dedup();
+        // No name at all would stand for every window.
+        Ok(if names.is_empty() { vec![pattern.into()] } else { names })
+    }
+
     async fn find(&self, rows: &RowMatch, text: Option<String>, n: usize) -> Result<Events, Failure> {
-        let windows = self.window.map(str::to_owned).into_iter().collect();
+        let windows = self.window_names().await?;
         let filters = Filters {
             types: rows.types.clone(),
             windows,

@@ -7,6 +7,7 @@ use futures_util::future::join_all;
 use serde_json::{Value, json};
 
 use super::Drive;
+use super::patterns::fits;
 use super::surface::{Fault, Surface, until};
 use crate::live::Kind;
 
@@ -35,11 +36,17 @@ impl<'a> Drive<'a> {
         let with = |test: &dyn Fn(&Window) -> bool| {
             all.iter().filter(|(window, _)| test(window)).cloned().collect::<Vec<_>>()
         };
+        // Among the windows that a pattern fits, the selector may yet tell one.
+        let mut must_be_one = self.window.is_some();
         let (chosen, wanted) = match (self.window, &connected) {
             (Some(wanted), _) => {
                 let mut named = with(&|window| window.window == wanted || window.tab_id == wanted);
                 if named.is_empty() && wanted == HOST {
                     return Err(no_page_in_host(&open()).into());
+                }
+                if named.is_empty() {
+                    named = with(&|window| fits(wanted, &window.window));
+                    must_be_one = named.is_empty();
                 }
                 if named.is_empty() {
                     named = with(&|window| window.title.to_lowercase().contains(&wanted.to_lowercase()));
@@ -56,7 +63,7 @@ impl<'a> Drive<'a> {
                     .because(format!("there is no window {wanted}; {}", open()))
                     .suggest("windows"),
             )),
-            2.. if self.window.is_some() => {
+            2.. if must_be_one => {
                 Err(ambiguous(&format!("fit {wanted}"), chosen.iter().map(|(_, surface)| surface)).into())
             }
             _ => Ok(chosen),

@@ -1,6 +1,6 @@
 //! The `known-error` lines that an export proposes.
 
-use crosspane_protocol::row::Level;
+use crosspane_protocol::row::{Level, Row};
 use crosspane_timeline::{End, Filter, Reader};
 
 use super::words::literal;
@@ -12,35 +12,54 @@ const MAX_PROPOSED: usize = 10;
 const MAX_CHAIN: usize = 100;
 
 pub fn proposals(timeline: &Reader, stretch: Filter) -> crosspane_timeline::Result<String> {
+    let session = Filter { session_id: stretch.session_id, ..Filter::default() };
+    let first_input = first_input(timeline, &session)?;
     let types = ERROR_TYPES.into_iter().filter(|name| *name != "crash").map(String::from).collect();
-    let within = Filter { types, level: Some(Level::Error), ..stretch };
-    let mut rows = Vec::new();
+    let errors = Filter { types, level: Some(Level::Error), ..session };
+    let read =
+        |after, before| timeline.find(&Filter { after, before, ..errors.clone() }, End::Oldest, MAX_READ);
+    let mut rows = read(stretch.after, stretch.before)?.rows;
     // A run that starts the app also meets what went wrong before the stretch.
-    if let Some(after) = within.after {
-        let earlier = Filter { after: None, before: Some(after.saturating_add(1)), ..within.clone() };
-        rows = timeline.find(&earlier, End::Oldest, MAX_READ)?.rows;
+    if let Some(after) = stretch.after {
+        rows.extend(read(None, Some(after.saturating_add(1)))?.rows);
     }
-    rows.extend(timeline.find(&within, End::Oldest, MAX_READ)?.rows);
 
-    let (mut unprompted, mut prompted) = (Vec::new(), Vec::new());
+    let (mut unprompted, mut doubtful) = (Vec::new(), Vec::new());
     for row in rows {
         let Some(pattern) = for_error(&row).filter(|pattern| !unprompted.contains(pattern)) else { continue };
-        if timeline.chain(row.seq, MAX_CHAIN)?.first().is_none_or(|root| root.t != "input") {
-            prompted.retain(|other| *other != pattern);
+        // That no cause was recorded does not show that there was none.
+        if first_input.is_some_and(|ts| row.ts < ts)
+            && !timeline.chain(row.seq, MAX_CHAIN)?.iter().any(is_input)
+        {
+            doubtful.retain(|other| *other != pattern);
             unprompted.push(pattern);
-        } else if Some(row.seq) > within.after && !prompted.contains(&pattern) {
-            prompted.push(pattern);
+        } else if !doubtful.contains(&pattern) {
+            doubtful.push(pattern);
         }
     }
     Ok(section(
-        "These errors came without a step. Delete the line of one that should fail the journey.",
+        "These errors came before any input. Delete the line of one that should fail the journey.",
         "",
         &unprompted,
     ) + &section(
-        "Steps caused these errors, so they fail the journey. Uncomment one that should not.",
+        "Input may have led to these errors, so they fail the journey. Uncomment one that should not.",
         "# ",
-        &prompted,
+        &doubtful,
     ))
+}
+
+/// The time of the session's first input, unless retention may have removed it.
+fn first_input(timeline: &Reader, session: &Filter) -> crosspane_timeline::Result<Option<f64>> {
+    if matches!(timeline.removed_from(session.session_id.as_deref().unwrap_or_default())?, Some(1..)) {
+        return Ok(None);
+    }
+    let inputs =
+        timeline.find(&Filter { types: vec!["input".into()], ..session.clone() }, End::Oldest, MAX_READ)?;
+    Ok(inputs.rows.into_iter().filter(is_input).map(|row| row.ts).reduce(f64::min))
+}
+
+fn is_input(row: &Row) -> bool {
+    row.t == "input" && row.d["scripted"] != true
 }
 
 fn section(heading: &str, prefix: &str, patterns: &[String]) -> String {

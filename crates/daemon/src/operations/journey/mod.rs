@@ -43,9 +43,9 @@ pub async fn export(daemon: &Daemon, stretch: Stretch) -> Outcome {
             .suggest("tail --type input"));
     }
 
-    let mut text = String::from(
-        "# Each line is a crosspane command. The assertions are proposals: keep those that matter.\n",
-    );
+    let advice =
+        if journey.asserts() { " The assertions are proposals: keep those that matter." } else { "" };
+    let mut text = format!("# Each line is a crosspane command.{advice}\n");
     let variables = journey.variables();
     if !variables.is_empty() {
         text += &format!("# It needs, by --var or from the environment: {}\n", variables.join(", "));

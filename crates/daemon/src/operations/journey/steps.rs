@@ -8,6 +8,8 @@ use super::clocks::{Clocks, tells_the_time};
 use super::words::{literal, target, whole, window};
 use crate::drive::patterns::quoted;
 
+const OPENS_A_LIST: [&str; 4] = ["Space", "Enter", "Alt+ArrowDown", "F4"];
+
 /// A command, and the element that it is about.
 struct Step {
     verb: &'static str,
@@ -51,6 +53,10 @@ impl Journey {
         self.steps.iter().all(|step| step.verb == "#")
     }
 
+    pub fn asserts(&self) -> bool {
+        self.steps.iter().any(|step| step.verb == "assert")
+    }
+
     pub fn len(&self) -> usize {
         self.steps.len()
     }
@@ -73,6 +79,7 @@ impl Journey {
 
     fn did(&mut self, row: &Row) {
         let word = |key: &str| row.d[key].as_str().unwrap_or_default();
+        let is_appended = row.d["appended"] == true;
         let (verb, options) = match word("kind") {
             "click" if word("button").is_empty() => ("click", vec![]),
             "click" => ("click", vec!["--button".into(), word("button").into()]),
@@ -85,6 +92,7 @@ impl Journey {
                     files.flat_map(|file| ["--path".into(), self.variable(row, "FILE", file)]).collect(),
                 )
             }
+            "type" if is_appended => ("type", vec!["--value".into(), self.value(row)]),
             "type" | "change" if word("role") != "button" => {
                 ("type", vec!["--clear".into(), "--value".into(), self.value(row)])
             }
@@ -98,6 +106,10 @@ impl Journey {
         };
         // Focusing a field, opening its chooser, its earlier text, and the clicks of a double click need no step.
         let is_part_of_it = |earlier: &Step| match (earlier.verb, word("kind")) {
+            ("type", _) if is_appended => false,
+            ("press", "select") => {
+                earlier.target == target && OPENS_A_LIST.contains(&earlier.options[1].as_str())
+            }
             ("click", "dblclick" | "type" | "select" | "change") | ("type", "type" | "change") => {
                 earlier.target == target && !earlier.options.contains(&"--double".into())
             }

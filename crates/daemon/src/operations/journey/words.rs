@@ -4,10 +4,11 @@ use crosspane_protocol::row::Row;
 use crosspane_protocol::shorten::split_cut;
 use serde_json::Value;
 
+use crate::drive::patterns::for_window;
 use crate::mask::MASK;
 
 pub fn window(row: &Row) -> Vec<String> {
-    vec!["--window".into(), literal(row.window.as_deref().unwrap_or_default())]
+    vec!["--window".into(), literal(&for_window(row.window.as_deref().unwrap_or_default()))]
 }
 
 /// The flags that select the element of a row.
