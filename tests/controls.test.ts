@@ -108,4 +108,45 @@ describe.each(drivenHosts.slice(0, 2))('$name', (host) => {
     await data('assert', '--kind', 'visible', '--role', 'button', '--name', 'Inbox3', '--exact')
     await data('assert', '--kind', 'text', '--role', 'status', '--exact', '--expected', 'Total75old')
   })
+
+  test('a switch inside a button has a line, a name and a state', async () => {
+    const { data } = await drive(host, {
+      body: '<button>Tips <span role=switch aria-checked=true></span></button>',
+      code: () => {
+        document.querySelector('button').onclick = () =>
+          document.querySelector('span').setAttribute('aria-checked', 'false')
+      },
+    })
+    expect((await data('snapshot')).windows[0].outline).toBe(
+      'button "Tips" [e1]\n  switch "Tips" [e2] checked\n',
+    )
+    const { effects } = await data('click', '--role', 'button')
+    expect(effects.screen).toEqual(['page: <span role=switch> "Tips" is not checked'])
+  })
+
+  test('what is written again unchanged is no effect, and a value is no name', async () => {
+    const { project, data } = await drive(host, {
+      body: '<button aria-pressed=true>Go</button><p>same</p><p>same</p><p>old</p><select><option>S<option>M</select>',
+      code: () => {
+        document.querySelector('button').onclick = ({ target }) => {
+          const [one, two, three] = document.querySelectorAll('p')
+          one.textContent = 'same'
+          two.firstChild.data = 'same'
+          three.textContent = 'new'
+          target.setAttribute('aria-pressed', 'true')
+        }
+      },
+    })
+    expect((await data('click', '--text', 'Go')).effects.screen).toEqual(['page: ~ <p> "new"'])
+    expect((await data('select', '--css', 'select', '--value', 'M')).target.element).toBe('combobox')
+    expect((await project.rows('--type', 'input')).at(-1).d).not.toHaveProperty('name')
+  })
+
+  test('the snapshot of a page that has not rendered says so', async () => {
+    const { data } = await drive(host, { body: '<div id=root></div>' })
+    expect((await data('snapshot')).windows[0]).toMatchObject({
+      outline: '',
+      hint: expect.stringContaining('not have rendered'),
+    })
+  })
 })

@@ -2,7 +2,7 @@
 
 import { computeAccessibleName, getRole } from 'dom-accessibility-api'
 import { collapse, outward, shownText, standsApart, styleOf } from './shown'
-import { mayHaveStandIn, placeOf } from './stand-ins'
+import { mayHaveStandIn, placeOf, TOGGLES } from './stand-ins'
 
 export const INTERACTIVE_ROLES = new Set(
   'button checkbox combobox link listbox menuitem menuitemcheckbox menuitemradio option radio searchbox slider spinbutton switch tab textbox treeitem'.split(
@@ -27,7 +27,7 @@ export function nameOf(element: Element): string {
     getComputedStyle: styleForNaming,
     computedStyleSupportsPseudoElements: false,
   })
-  return collapse(name || nameOfHidden(element) || element.getAttribute('placeholder') || '')
+  return collapse(name || nameOfHidden(element) || element.getAttribute('placeholder') || nameAround(element))
 }
 
 /** As other tools give it: words that only the layout keeps apart are joined. */
@@ -57,6 +57,15 @@ function nameOfHidden(element: Element): string {
     computeAccessibleName(element, { hidden: true }) ||
     (place.getAttribute('title') ?? '')
   )
+}
+
+/** A switch that has no name is known by the button or the label that it is drawn in. */
+function nameAround(element: Element): string {
+  if (!element.matches(`${TOGGLES}, input[type=checkbox i], input[type=radio i]`)) return ''
+  const around = [...outward(element)]
+    .slice(1)
+    .find((outer) => outer.localName === 'label' || INTERACTIVE_ROLES.has(roleOf(outer) ?? ''))
+  return around ? nameOf(around) || shownText(around, MAX_LABEL_CHARS) : ''
 }
 
 /** Whether an outline lists it, and a role selects it. */

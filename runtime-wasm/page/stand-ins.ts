@@ -5,7 +5,7 @@ import { isDisplayed, isVisible, styleOf } from './shown'
 
 /** A click on their label does all that a click on them would. */
 const WORKED_BY_A_CLICK = /^(button|checkbox|color|file|image|radio|reset|submit)$/
-const TOGGLES = '[role=checkbox], [role=radio], [role=switch]'
+export const TOGGLES = '[role=checkbox], [role=radio], [role=switch]'
 /** These keep a click to themselves, also inside a label. */
 export const TAKES_CLICKS = 'a[href], button, input, select, textarea, [role=button], [role=link]'
 

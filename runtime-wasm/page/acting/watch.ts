@@ -54,6 +54,7 @@ export function setWatch(milliseconds: number): void {
     subtree: true,
     childList: true,
     characterData: true,
+    characterDataOldValue: true,
     attributeFilter: [...STATES, ...Object.keys(HIDING)],
     attributeOldValue: true,
   })
@@ -116,12 +117,25 @@ function collect(mutations: MutationRecord[], changes: Map<unknown, Change>): vo
   }
 }
 
-function isTelling({ attributeName, oldValue, target }: MutationRecord): boolean {
-  const hiding = HIDING[attributeName ?? '']
-  return (
-    !hiding ||
-    hiding.test(oldValue ?? '') !== hiding.test((target as Element).getAttribute(attributeName ?? '') ?? '')
-  )
+/** Frameworks write again what is there already. */
+function isTelling({
+  type,
+  attributeName,
+  oldValue,
+  target,
+  addedNodes,
+  removedNodes,
+}: MutationRecord): boolean {
+  if (type === 'characterData') return oldValue !== target.nodeValue
+  if (!attributeName) {
+    const [added, removed] = [addedNodes, removedNodes].map((nodes) =>
+      nodes.length === 1 && nodes[0] instanceof Text ? nodes[0].data : undefined,
+    )
+    return added === undefined || added !== removed
+  }
+  const value = (target as Element).getAttribute(attributeName)
+  const hiding = HIDING[attributeName]
+  return hiding ? hiding.test(oldValue ?? '') !== hiding.test(value ?? '') : oldValue !== value
 }
 
 function stateOf(element: Element, attribute: string): string {

@@ -83,13 +83,13 @@ export function outline(
     const name = role && !NAMED_BY_CONTENT.has(role) ? brief(nameOf(element), MAX_TEXT_CHARS) : ''
     if (role) addElement(depth, element, role, name)
 
-    const isLeaf =
-      element.matches('input, textarea, select, svg') ||
-      isEditingHost(element) ||
-      (name !== '' && INTERACTIVE_ROLES.has(role ?? '') && !/listbox|combobox|treeitem/.test(role ?? ''))
+    const isLeaf = element.matches('input, textarea, select, svg') || isEditingHost(element)
+    const isToldByName =
+      name !== '' && INTERACTIVE_ROLES.has(role ?? '') && !/listbox|combobox|treeitem/.test(role ?? '')
     const framed = frameDocument(element)
     const children = framed ? [framed.body].filter(Boolean) : childrenOf(element)
-    for (const child of isLeaf ? [] : children) visit(child, depth + Number(role !== undefined), saidInside)
+    for (const child of isLeaf ? [] : isToldByName ? controlsIn(element) : children)
+      visit(child, depth + Number(role !== undefined), saidInside)
     if (role && lines.length === index + 1) {
       const shown = brief(text, MAX_TEXT_CHARS)
       if (shown && shown !== name) lines[index] += ` ${JSON.stringify(shown)}`
@@ -100,6 +100,16 @@ export function outline(
   visit((mayHaveStandIn(root) && placeOf(root)) || root, 0)
   endText()
   return { lines, omitted }
+}
+
+/** A name tells the text inside a control, but not the state of a switch there. */
+function* controlsIn(outer: Element): Generator<Element> {
+  for (const node of childrenOf(outer)) {
+    if (node.nodeType !== Node.ELEMENT_NODE) continue
+    const element = node as Element
+    if (!INTERACTIVE_ROLES.has(roleOf(element) ?? '')) yield* controlsIn(element)
+    else if (isExposed(element)) yield element
+  }
 }
 
 function states(element: Element, isFocused: boolean, isSecret: boolean): string[] {

@@ -33,6 +33,8 @@ export function briefText(element: Element, max: number): string {
 
 /** `button "Save"`, or `<div#cover> "Loading"`. */
 export function describe(element: Element): string {
-  const name = brief(nameOf(element), MAX_DESCRIBED_CHARS) || briefText(element, MAX_DESCRIBED_CHARS)
+  // The text of these is their value.
+  const text = () => (element.matches('select, textarea') ? '' : briefText(element, MAX_DESCRIBED_CHARS))
+  const name = brief(nameOf(element), MAX_DESCRIBED_CHARS) || text()
   return `${roleOf(element) ?? tagOf(element)}${name ? ` "${name}"` : ''}`
 }

@@ -102,6 +102,9 @@ impl<'a> Drive<'a> {
         let lines = page["lines"].as_array().into_iter().flatten().filter_map(Value::as_str);
         let outline: String = lines.flat_map(|line| [line, "\n"]).collect();
         let mut reply = json!({ "window": surface.name, "title": page["title"], "url": page["url"] });
+        if outline.is_empty() && selector.is_none() {
+            reply["hint"] = "the page has no text or control, and may not have rendered yet; `wait --for visible` waits for an element".into();
+        }
         let last = self
             .daemon
             .connections
