@@ -19,6 +19,8 @@ const NEXT_TASK_WITHIN_MS = 250
 /** Work that began this shortly before the last may be the one whose report is only now due. */
 const RIVAL_CHAIN_MS = 25
 const RIVAL_BACKGROUND_MS = 3
+/** A paint or a busy machine can hold a report back while background work slips in. */
+const HELD_BACK_MS = 150
 const MAX_MESSAGES = 200
 
 const isRecent = (at: number) => steadyClock() - at < NEXT_TASK_WITHIN_MS
@@ -63,7 +65,12 @@ export function causeOfReport(message: string): Cause | undefined {
 /** Like `likelyCause`, but lesser chains are no rivals, unless they have been seen to fail so. */
 export function causeOfLateError(message: string): Cause | undefined {
   const key = message.slice(0, 200)
-  const suspects = suspectsOfLastTask()
+  const latest = suspectsOfLastTask()
+  const isBackground = latest.every((suspect) => originOf(suspect) === Origin.background)
+  const earlier = activations.filter(
+    (other) => originOf(other) > Origin.background && steadyClock() - endOf(other) < HELD_BACK_MS,
+  )
+  const suspects = isBackground ? [...earlier, ...latest] : latest
   const highest = Math.max(Origin.background, ...suspects.map(originOf))
   const lowest = Math.min(highest, lowestOrigins.get(key) ?? highest)
   if (lowestOrigins.size === MAX_MESSAGES) lowestOrigins.clear()
