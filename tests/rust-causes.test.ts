@@ -20,8 +20,6 @@ async function startListening(host, options = ONE_LINE) {
   await started.app.run('settings', async () => {
     await fixture.listen('news', (payload) => console.error('heard', payload))
   })
-  // The first call finds out which transport works.
-  await started.app.run('main', () => fixture.invoke('echo', { value: 0 }))
   return started
 }
 
@@ -93,6 +91,8 @@ describe.each([tauri, tauriFetch, tauriPortableFetch])('$name', (host) => {
 
 test('on the portable engine under a CSP that refuses `ipc:`, the chains are whole but inferred', async () => {
   const started = await startListening(tauriPortable)
+  // The first call finds out which transport works.
+  await started.app.run('main', () => fixture.invoke('echo', { value: 0 }))
   expect(await overlap(started, 'announce_later', 50)).toEqual(WHOLE)
   expect(steps((await started.project.data('why')).chain)).toBe('ipc emit? deliver console')
 })

@@ -135,7 +135,9 @@ fn text(t: &str, d: &Value) -> Option<String> {
                 word("kind"),
                 word("key"),
                 target,
-                value("name"),
+                value("name")
+                    .or_else(|| word("testid"))
+                    .or_else(|| d["selector"]["css"].as_str().map(String::from)),
                 value("value").map(|value| format!("= {value}")),
             ]
         }

@@ -39,10 +39,12 @@ impl Lock {
         self.0.iter().rfind(|(locked, _)| locked == name).map(|(_, version)| version)
     }
 
-    /// The crates that another version has replaced in `after`. One that gains a second version has not moved.
+    /// The crates that another version has replaced in `after`. One that gains a second version has not
+    /// moved, nor has one that is only dropped, as from a lock that is out of date.
     fn moves(&self, after: &Self) -> Vec<String> {
         let moved = |(name, old): &(String, Version)| {
-            let others = after.0.iter().filter(|(other, _)| other == name).map(|(_, version)| version);
+            let others =
+                after.0.difference(&self.0).filter(|(other, _)| other == name).map(|(_, version)| version);
             let new = others.min_by_key(|new| (new.major != old.major, new.minor.abs_diff(old.minor)))?;
             Some(format!("{name} {old} to {new}"))
         };
