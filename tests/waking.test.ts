@@ -1,8 +1,9 @@
 // The cause of code that something other than its own caller wakes, and of errors that are reported late.
 
 import { afterAll, beforeAll, describe, expect, test } from 'vitest'
+import { WebSocketServer } from 'ws'
 import { click, PLUGIN, runUntilReady } from './support/built-app'
-import { hosts, startApp } from './support/hosts'
+import { hosts, openPage, startApp } from './support/hosts'
 import { Project } from './support/project'
 
 const MAIN = `const { app, BrowserWindow, ipcMain } = require('electron')
@@ -164,6 +165,23 @@ describe.each(hosts)('$name', (host) => {
     const { effects } = await click(project, 'go')
     const { tree } = await project.data('effects', effects.root)
     expect(tree.filter(({ d }) => d.message?.includes('by itself'))).toEqual([])
+  })
+
+  test("a server's message is not blamed for what the page's own work rejects with a little later", async () => {
+    const { project, app, site } = await openPage(host, () => {})
+    new WebSocketServer({ server: site.server }).on('connection', (socket) => socket.send('connected'))
+    await app.run('page', () => {
+      let heardAt = Infinity
+      new WebSocket(`ws://${location.host}/`).onmessage = () => {
+        heardAt = performance.now()
+      }
+      const timer = setInterval(() => {
+        if (performance.now() - heardAt < 50) return
+        clearInterval(timer)
+        Promise.resolve().then(() => null.ofItsOwn)
+      }, 10)
+    })
+    expect(await project.row((row) => row.t === 'error')).not.toHaveProperty('cause')
   })
 
   test("the driver's own scripts are no source", async () => {

@@ -14,7 +14,7 @@ const GENERATIONS = 32
 const MAX_HOPS = 8
 
 /**
- * What set a chain off: the page's own timers or a steady stream of events; a message; or the user.
+ * What set a chain off: the page's own timers, a server or a steady stream of events; a message; or the user.
  * Where several chains may be behind an error, the highest is the likeliest.
  */
 export const Origin = { background: 0, message: 1, input: 2 } as const

@@ -9,16 +9,16 @@ const STREAM_LENGTH = 10
 const STREAM_GAP_MS = 500
 const MAX_STREAMS = 200
 
-/** By channel or address. */
+/** By channel. */
 const streams = new Map<unknown, { length: number; at: number }>()
 
 /** `cause` is `null` for what comes from outside the page, and missing where nothing woke its code. */
 export function originOfRow(name: string, payload: Json, cause: Cause | null | undefined): number {
   if (name === 'input' || cause?.origin === Origin.input) return Origin.input
   if (cause !== null && name !== 'deliver') return cause?.origin ?? Origin.background
-  return continuesStream(peek(payload, 'channel') ?? peek(payload, 'url'))
-    ? Origin.background
-    : Origin.message
+  // What a server says, such as a dev server's greeting, comes whatever the user does.
+  const isFromServer = name === 'ws' || name === 'network'
+  return isFromServer || continuesStream(peek(payload, 'channel')) ? Origin.background : Origin.message
 }
 
 function continuesStream(name: unknown): boolean {
