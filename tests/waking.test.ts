@@ -3,7 +3,7 @@
 import { afterAll, beforeAll, describe, expect, test } from 'vitest'
 import { WebSocketServer } from 'ws'
 import { click, PLUGIN, runUntilReady } from './support/built-app'
-import { hosts, openPage, startApp } from './support/hosts'
+import { hosts, openPage, startApp, tauri } from './support/hosts'
 import { Project } from './support/project'
 
 const MAIN = `const { app, BrowserWindow, ipcMain } = require('electron')
@@ -196,4 +196,30 @@ describe.each(hosts)('$name', (host) => {
     expect(d.driven).toBe(true)
     expect(d).not.toHaveProperty('source')
   })
+})
+
+// On Electron, a port that has not been started yet is taken for one that is about to be transferred.
+test('tauri: a render that serves two messages at once follows from the last of them', async () => {
+  const { project, app } = await startApp(tauri)
+  await app.run('settings', async () => {
+    // As React schedules, except that the render cannot begin before the second message.
+    const { port1, port2 } = new MessageChannel()
+    port1.addEventListener('message', () => null.inTheRender)
+    await fixture.listen('first', () => port2.postMessage(null))
+    await fixture.listen('second', () => port1.start())
+  })
+  await app.run('main', () => {
+    const onclick = async () => {
+      for (const channel of ['first', 'second']) await fixture.invoke('announce', { channel, payload: 0 })
+    }
+    document.body.append(
+      Object.assign(document.createElement('button'), { id: 'go', textContent: 'Go', onclick }),
+    )
+  })
+  const chain = await (await click(project, 'go')).chainOf('inTheRender')
+  expect([chain[0], ...chain.slice(-2)]).toEqual([
+    'main input',
+    expect.stringContaining('settings deliver second'),
+    '? settings error',
+  ])
 })

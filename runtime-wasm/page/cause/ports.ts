@@ -2,7 +2,7 @@
 
 import { getterOf, steadyClock } from '../natives'
 import { afterMethod, hookConstructor, watchObject } from '../probe/hook'
-import { activations, type Cause, currentCause, wokenBy } from './context'
+import { activations, type Cause, currentCause, Origin, wokenBy } from './context'
 import { expect, MAX_WAITING, waiting } from './waiting'
 
 interface Posted {
@@ -43,7 +43,7 @@ export function followPorts(): void {
       watchObject<MessageEvent>(to, 'message', (event) => {
         const posted = queue.shift()
         waiting.delete(posted)
-        wokenBy(event, posted && !mayServeOthers(posted, event) ? posted.cause?.hop() : undefined)
+        wokenBy(event, posted && causeOfArrival(posted, event)?.hop())
       })
     }
   })
@@ -63,9 +63,13 @@ export function followPorts(): void {
  * An empty message is a scheduler waking itself, as React's does. It then also does the work
  * that other chains have added in the meantime.
  */
-function mayServeOthers({ cause: own, at }: Posted, event: MessageEvent): boolean {
-  return (
-    event.data === null &&
-    activations.some(({ cause, at: began }) => began > at && cause && cause.root !== own?.root)
+function causeOfArrival({ cause: own, at }: Posted, event: MessageEvent): Cause | undefined {
+  const others = activations.flatMap(({ cause, at: began }) =>
+    event.data === null && began > at && cause && cause.root !== own?.root ? [cause] : [],
   )
+  if (others.length === 0) return own
+  // Messages that come this close together are mostly the news of one action elsewhere.
+  const served = [own, ...others]
+  if (served.some((cause) => cause?.origin === Origin.input)) return undefined
+  return served.findLast((cause) => cause?.origin === Origin.message)?.inferred()
 }
