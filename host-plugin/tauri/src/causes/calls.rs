@@ -18,6 +18,8 @@ const MAX_KEPT: usize = 256;
 const MAX_BACKGROUND_TOPICS: usize = 1024;
 /// A printed line is read, and a spawned thread starts, a little after its call. The nearer span counts first.
 const AFTER_A_CALL_MS: [f64; 2] = [5.0, 100.0];
+/// An emit stays queued for as long as the other thread is kept from the processor.
+const QUEUED_MS: f64 = 500.0;
 /// How long a call that does not end explains rows from elsewhere, and a topic stays in the background.
 const MEMORY_MS: f64 = 5000.0;
 
@@ -199,7 +201,7 @@ impl Calls {
             _ => {
                 let payload = Values::of(&event.payload["payload"]);
                 let likeness = |call: &&Call| call.arguments.shared_with(&payload);
-                let calls: Vec<_> = (self.near(event.ts, AFTER_A_CALL_MS[1]))
+                let calls: Vec<_> = (self.near(event.ts, QUEUED_MS))
                     .filter(|call| emitters.is_empty() || emitters.contains(&call.announced.channel))
                     .filter(|call| !call.topics.contains(&topic))
                     .collect();
@@ -270,10 +272,19 @@ impl Calls {
         }
     }
 
-    /// A call that makes an emit itself is not the one whose emit of that name was queued.
+    /// A call that makes an emit itself is not the one whose emit of that name was queued. One of its
+    /// twins is.
     fn note_topic(&mut self, host: &mut Host, row: &CauseRef, topic: String) {
+        let mut twins = Vec::new();
+        if self.unclaimed.iter().any(|emit| emit.topic == topic && emit.suspects.contains(row)) {
+            let command = self.find(row).map(|call| call.announced.channel.clone());
+            let is_twin = |call: &&Call| Some(&call.announced.channel) == command.as_ref();
+            twins.extend(self.newest_first().filter(is_twin).map(Call::row).filter(|twin| twin != row));
+        }
         self.unclaimed.retain_mut(|emit| {
-            emit.suspects.retain(|suspect| emit.topic != topic || suspect != row);
+            if emit.topic == topic && emit.suspects.contains(row) {
+                emit.suspects.retain(|suspect| twins.contains(suspect));
+            }
             only(&emit.suspects).map(|cause| host.correct_cause(emit.number, Some(cause))).is_none()
         });
         if let Some(call) =
