@@ -24,17 +24,18 @@ async function startListening(host, options = ONE_LINE) {
 }
 
 /** For each of the overlapping calls: its payload, that of the call which its emit is linked to, and how. */
-async function overlap({ project, app }, command, ms) {
+async function overlap({ project, app }, command, ms, stepMs = 0) {
   await app.run(
     'main',
-    (command, ms, count) =>
+    (command, ms, stepMs, count) =>
       Promise.all(
         Array.from({ length: count }, (_, payload) =>
-          fixture.invoke(command, { channel: 'news', payload, ms }),
+          fixture.invoke(command, { channel: 'news', payload, ms: ms + payload * stepMs }),
         ),
       ),
     command,
     ms,
+    stepMs,
     CALLS,
   )
   const errors = () => project.rows('--type', 'console', '--level', 'error')
@@ -93,7 +94,8 @@ test('on the portable engine under a CSP that refuses `ipc:`, the chains are who
   const started = await startListening(tauriPortable)
   // The first call finds out which transport works.
   await started.app.run('main', () => fixture.invoke('echo', { value: 0 }))
-  expect(await overlap(started, 'announce_later', 50)).toEqual(WHOLE)
+  // The calls overlap, but their emits must not meet: nothing tells those apart on this transport.
+  expect(await overlap(started, 'announce_later', 50, 60)).toEqual(WHOLE)
   expect(steps((await started.project.data('why')).chain)).toBe('ipc emit? deliver console')
 })
 
