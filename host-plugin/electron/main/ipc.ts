@@ -109,7 +109,7 @@ export function captureIpc(hub: Hub, windows: Windows): void {
     isFirst = false
     captureSends(Object.getPrototypeOf(contents.mainFrame), windows)
     capturePorts()
-    followFirstLoads(Object.getPrototypeOf(contents))
+    followFirstLoads(Object.getPrototypeOf(contents), windows)
   }
   app.on(
     'web-contents-created',

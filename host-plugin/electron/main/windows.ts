@@ -2,13 +2,12 @@
 
 import { errorFields } from '@page/probe/built-ins'
 import { locations } from '@page/probe/call-site'
-import { hookMethod, observe } from '@page/probe/hook'
 import { cut } from '@page/probe/inspect'
+import type { CauseRef } from '@page/wire'
 import { app, BrowserWindow, type WebContents, webContents } from 'electron'
 import { TELL, UNCAUGHT } from '../channels'
 import { namePreloadFrames } from '../preload-frames'
 import type { Boot } from '../renderer/bridge'
-import { causes } from './causes'
 import { watchFrames } from './frames'
 import { guarded, type Hub } from './hub'
 import { preloadOf } from './sessions'
@@ -25,7 +24,6 @@ interface Tab {
 
 export class Windows {
   private readonly tabs = new Map<string, Tab>()
-  private isLoadHooked = false
 
   constructor(
     private readonly hub: Hub,
@@ -59,6 +57,10 @@ export class Windows {
 
   all(): WebContents[] {
     return [...this.tabs.values()].map((tab) => tab.contents)
+  }
+
+  openedBy(contents: WebContents, cause: CauseRef | undefined): void {
+    this.hub.with((host) => host.window_opened_by(this.tabOf(contents), JSON.stringify(cause ?? null)))
   }
 
   /** A page is about to run its first script. */
@@ -95,7 +97,6 @@ export class Windows {
     const tab = { contents, hasProbe: false }
     this.tabs.set(tabId, tab)
     this.hub.with((host) => host.window_opened(tabId))
-    this.followFirstLoad(contents)
 
     contents.on(
       'focus',
@@ -153,17 +154,6 @@ export class Windows {
           frame.send(UNCAUGHT, message, placeOfHiddenError(contents, sourceId, lineNumber))
       }),
     )
-  }
-
-  /** Electron tells of new contents outside the cause of their maker, but that one goes on to load them. */
-  private followFirstLoad(contents: WebContents): void {
-    if (this.isLoadHooked) return
-    this.isLoadHooked = true
-    hookMethod(Object.getPrototypeOf(contents) as WebContents, 'loadURL', (original, self, args) => {
-      const cause = JSON.stringify(causes.getStore() ?? null)
-      observe(() => this.hub.with((host) => host.window_opened_by(this.tabOf(self), cause)))
-      return Reflect.apply(original, self, args)
-    })
   }
 
   private recordPreloadError(tabId: string, path: string, error: Error): void {
